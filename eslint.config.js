@@ -22,6 +22,6 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true } },
   },
   { files: ["extension/src/engine/**"], rules: forbid(editor) },
-  { files: ["extension/src/cli/**", "extension/src/agent/**"], rules: forbid(editor, ...disk) },
+  { files: ["extension/src/cli/**", "extension/src/mcp/**", "extension/src/agent/**"], rules: forbid(editor, ...disk) },
   { files: ["extension/src/vscode/**"], rules: forbid(...disk) },
 );

@@ -34,7 +34,20 @@ export async function buildCore(): Promise<void> {
 
 export async function bundle(): Promise<void> {
   say("Bundling the extension, the command line and the panel");
-  const node = { bundle: true, platform: "node", target: "node20.19", format: "esm", logLevel: "warning" } as const;
+  const { version, engines } = JSON.parse(readFileSync("package.json", "utf8")) as {
+    version: string;
+    engines: { node: string };
+  };
+  const oldest = engines.node.replace(">=", "");
+  const define = { CORDON_VERSION: JSON.stringify(version), CORDON_OLDEST_NODE: JSON.stringify(oldest) };
+  const node = {
+    define,
+    bundle: true,
+    platform: "node",
+    target: `node${oldest}`,
+    format: "esm",
+    logLevel: "warning",
+  } as const;
   const source = (name: string) => [`extension/src/${name}.ts`];
   const pdfWorker = await esbuild.build({
     entryPoints: ["pdfjs-dist/legacy/build/pdf.worker.mjs"],
@@ -47,7 +60,7 @@ export async function bundle(): Promise<void> {
     esbuild.build({
       ...node,
       entryPoints: {
-        cordon: "extension/src/cli/main.ts",
+        main: "extension/src/cli/main.ts",
         worker: "extension/src/engine/worker.ts",
         "job-worker": "extension/src/engine/job-worker.ts",
       },
@@ -57,6 +70,13 @@ export async function bundle(): Promise<void> {
       banner: {
         js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
       },
+    }),
+    esbuild.build({
+      ...node,
+      entryPoints: source("cli/launch"),
+      outfile: "dist/cordon.js",
+      external: ["./main.js"],
+      target: "node12.20",
     }),
     esbuild.build({
       ...node,

@@ -6,6 +6,7 @@ import { App } from "./app.js";
 import { listen } from "./editor.js";
 
 const MOST_CALLS = 10_000;
+const POLL_MS = 2000;
 
 let calls = new Map<number, CallEntry>();
 /** Goes up whenever what the other pages show may have changed. */
@@ -21,6 +22,12 @@ function draw(): void {
     render(<App calls={[...calls.values()]} revision={revision} />, document.body);
   });
 }
+
+// Other processes change the journal, the log and the memory without a word.
+setInterval(() => {
+  revision++;
+  draw();
+}, POLL_MS);
 
 listen((message) => {
   if (message.type === "calls") calls = new Map(message.calls.map((call) => [call.id, call]));

@@ -6,6 +6,7 @@ mod commands;
 mod error;
 mod guard;
 pub mod host;
+mod hosts;
 mod index;
 mod manifest;
 mod search;

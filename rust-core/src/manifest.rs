@@ -54,6 +54,7 @@ pub fn manifest() -> Value {
             "templateExtensions": built_in::TEMPLATE_EXTENSIONS,
             "sourceExtensions": built_in::SOURCE_EXTENSIONS,
             "denyFiles": built_in::DENY_FILES,
+            "hosts": crate::hosts::HOSTS.map(|(name, _)| name),
             "protected": built_in::PROTECTED,
             "maskedKinds": crate::text::mask::kinds().collect::<Vec<_>>(),
             "binaryExtensions": kind::BINARY_EXTENSIONS,

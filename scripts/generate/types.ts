@@ -56,6 +56,9 @@ ${list(tools.map(({ name, title }) => ({ name, title })))}];
 export const SETTING_KEYS = [
 ${list(Object.keys(settings))}];
 
+export const HOSTS = [
+${list(lists.hosts ?? [])}];
+
 export const DENY_FILES = [
 ${list(lists.denyFiles ?? [])}];
 `;

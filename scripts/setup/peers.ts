@@ -18,6 +18,14 @@ export function setUpRipgrep(): string {
   throw new Stop("This needs ripgrep. Install it, so that `rg` is on the path.");
 }
 
+/** The MCP conformance suite does not run on Node 20. */
+export function setUpRecentNode(): string {
+  if (Number.parseInt(process.versions.node) >= 22) return process.execPath;
+  const folder = fromCondaForge("conda-node-22", ["nodejs=22"]);
+  if (folder) return join(folder, "bin", "node");
+  throw new Stop("This needs Node 22 or later. Run it with one, or install micromamba.");
+}
+
 /** Debian's package of the kernel's source, or the tree that `CORDON_TREE` names. */
 export function setUpLinuxTree(): string {
   const tree = process.env.CORDON_TREE || provide(LINUX, `Getting Debian's ${LINUX}, 1.5 GB unpacked`, unpackLinux);

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { test } from "node:test";
-import { Space } from "../support/space.js";
+import { COMMAND, Space } from "../support/space.js";
 
 const READ = JSON.stringify({ tool: "read", args: { file_path: "a.txt" } });
 const results = ({ stdout }) =>
@@ -27,6 +28,34 @@ test("--format text prints what a model is shown", (t) => {
   assert.match(new Space(t, { "a.txt": "one\n" }).cli(["call", "--format", "text"], READ).stdout, /^1\tone$/m);
 });
 
+test("each command has its own help, and the examples are right usage", (t) => {
+  const space = new Space(t);
+  const commands = space.cli(["--help"]).stdout.match(/(?<=^ {2})(?!cordon|echo)[a-z]+/gm);
+  assert.equal(commands.length, 12);
+  for (const command of commands) {
+    const [, example] = /^Examples:\n {2}(.*)/m.exec(space.cli([command, "--help"]).stdout);
+    const env = { ...space.env, HOME: space.base };
+    const shell = `cordon() { "${process.execPath}" "${COMMAND}" "$@"; }; ${example}`;
+    assert.ok(
+      example.includes(`cordon ${command}`) && spawnSync("sh", ["-c", shell], { cwd: space.root, env }).status < 2,
+      example,
+    );
+  }
+});
+
+test("a terminal gets a table and colours, unless NO_COLOR, and never a file's own escapes", (t) => {
+  const space = new Space(t, { "a.txt": "\x1b]0;title\x07\n" });
+  const onTerminal = (args, more, input) => {
+    const flags = ["--import", "data:text/javascript,process.stdout.isTTY=true", COMMAND];
+    const env = { ...space.env, TERM: "xterm", NO_COLOR: "", ...more };
+    return spawnSync(process.execPath, [...flags, ...args], { cwd: space.root, env, input, encoding: "utf8" }).stdout;
+  };
+  assert.ok(onTerminal(["call", "--format", "text"], {}, READ).includes("‹U+001B›]0;title‹U+0007›"));
+  assert.ok(onTerminal(["audit", "list"]).includes("\x1b[32mok"));
+  assert.match(onTerminal(["audit", "list"], { NO_COLOR: "1" }), /^[\d :-]+ \w+ +read +ok +a\.txt\n$/);
+  assert.equal(JSON.parse(space.cli(["audit", "list"]).stdout).tool, "read");
+});
+
 for (const [args, cause] of [
   [[], /Name a command/],
   [["dance"], /no command "dance"/],
@@ -34,6 +63,10 @@ for (const [args, cause] of [
   [["call", "--set", "nothing=1"], /no setting "nothing"/],
   [["call", "--set", "encoding=latin1"], /not JSON/],
   [["call", "--set", 'deny="a"'], /"deny" is not valid/],
+  [["call", "--http"], /Only mcp takes --http/],
+  [["mcp", "--http=web"], /takes a port/],
+  [["token", "grant", "1"], /grant ID SCOPE/],
+  [["setup", "other"], /claude, vscode/],
   [["call", "--allow", "all"], /not a scope/],
   [["call", "--root", "missing"], /does not exist/],
 ]) {

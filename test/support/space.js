@@ -11,7 +11,7 @@ import { createInterface } from "node:readline";
 import { Engine } from "../../extension/src/engine/engine.ts";
 import { describeMachine } from "../../extension/src/engine/machine.ts";
 
-const COMMAND = resolve("dist/cordon.js");
+export const COMMAND = resolve("dist/cordon.js");
 
 /** Git, without the settings of whoever runs the tests. */
 export function git(folder, ...args) {
@@ -121,6 +121,11 @@ export class Space {
     this.endings.push(() => server.close().closeAllConnections());
     const { port } = server.address();
     return { server, asked, port, host: `127.0.0.1:${port}`, url: `http://127.0.0.1:${port}` };
+  }
+
+  /** The records of the audit log. */
+  audit() {
+    return JSON.parse(this.cli(["audit", "list", "--json"]).stdout).records;
   }
 
   cli(args, input = "") {

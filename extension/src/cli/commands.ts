@@ -2,6 +2,7 @@
 
 import type { CommandArgs, CommandName } from "../generated/protocol.js";
 import { type Options, refuseOperands, startEngine, UsageError } from "./options.js";
+import { auditTable, forPerson } from "./terminal.js";
 
 export function check(options: Options): Promise<number> {
   if (options.operands.length === 0) throw new UsageError("check takes one or more paths.");
@@ -21,11 +22,25 @@ export function undo(options: Options): Promise<number> {
   });
 }
 
-export function audit(options: Options): Promise<number> {
+export async function audit(options: Options): Promise<number> {
   refuseOperands(options, 1);
   const [action] = options.operands;
   if (action !== "list" && action !== "verify") throw new UsageError("audit takes list or verify.");
-  return print(options, `audit_${action}`, {});
+  if (action === "verify" || options.json || !process.stdout.isTTY) return print(options, `audit_${action}`, {});
+  const listed = await startEngine(options).order("audit_list", {});
+  if (listed.result.success) process.stdout.write(auditTable(listed.result));
+  return listed.result.success ? 0 : print(options, "audit_list", {});
+}
+
+export function token(options: Options): Promise<number> {
+  const [action = "", id, scope] = options.operands;
+  refuseOperands(options, action === "list" ? 1 : action === "grant" || action === "revoke" ? 3 : 2);
+  if (action === "create") return print(options, "token_create", { name: id, expires: options.expires });
+  if (action === "list") return print(options, "token_list", {});
+  if (action === "rotate" && id) return print(options, "token_rotate", { id, grace: options.grace });
+  if (action === "revoke" && id) return print(options, "token_revoke", { id, scope });
+  if (action === "grant" && id && scope) return print(options, "token_grant", { id, scope });
+  throw new UsageError("token takes create [NAME], list, grant ID SCOPE, rotate ID or revoke ID [SCOPE].");
 }
 
 export function memory(options: Options): Promise<number> {
@@ -42,11 +57,13 @@ export function pause(options: Options): Promise<number> {
   return print(options, "pause", { is_paused: options.command === "pause" });
 }
 
-/** Runs a command, prints its result for a person or as JSON, and gives the exit status. */
-export async function print<C extends CommandName>(options: Options, tool: C, args: CommandArgs[C]): Promise<number> {
-  const step = await startEngine(options).command(JSON.stringify({ tool, args }), { format: "text" });
-  if (step.step !== "done") throw new Error("The core asked a question where nobody can answer.");
-  if (options.json) process.stdout.write(`${JSON.stringify(step.result)}\n`);
-  else (step.result.success ? process.stdout : process.stderr).write(step.text.join(""));
-  return step.result.success ? 0 : 1;
+/** Prints a result for a person or as JSON, and gives the exit status. */
+export function report(options: Options, { result, text }: { result: { success: boolean }; text: string[] }): number {
+  if (options.json) process.stdout.write(`${JSON.stringify(result)}\n`);
+  else (result.success ? process.stdout : process.stderr).write(forPerson(text.join("")));
+  return result.success ? 0 : 1;
+}
+
+async function print<C extends CommandName>(options: Options, tool: C, args: CommandArgs[C]): Promise<number> {
+  return report(options, await startEngine(options).order(tool, args, { format: "text" }));
 }

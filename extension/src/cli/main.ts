@@ -1,16 +1,23 @@
-#!/usr/bin/env node
-/** The `cordon` command. */
+/** Runs the command that the command line names. */
 
+import { VERSION } from "../version.js";
 import { call } from "./call.js";
-import { audit, changes, check, memory, pause, undo } from "./commands.js";
-import { parseCommandLine, USAGE, UsageError } from "./options.js";
+import { audit, changes, check, memory, pause, token, undo } from "./commands.js";
+import { help } from "./help.js";
+import { hook } from "./hook.js";
+import { mcp } from "./mcp.js";
+import { parseCommandLine, UsageError } from "./options.js";
+import { setup } from "./setup.js";
 
-const COMMANDS = new Map(Object.entries({ call, check, changes, undo, audit, memory, pause, resume: pause }));
+const COMMANDS = new Map(
+  Object.entries({ call, mcp, hook, setup, check, changes, undo, audit, token, memory, pause, resume: pause }),
+);
 
 async function main(words: string[]): Promise<number> {
   const options = parseCommandLine(words);
-  if (options.help) {
-    process.stdout.write(USAGE);
+  if (options.version || options.help || options.command === "help") {
+    const topic = options.command === "help" ? options.operands[0] : options.command;
+    process.stdout.write(options.version ? `cordon ${VERSION}\n` : help(topic));
     return 0;
   }
   const run = COMMANDS.get(options.command ?? "");

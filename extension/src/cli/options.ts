@@ -7,83 +7,65 @@ import { Engine } from "../engine/engine.js";
 import { describeMachine } from "../engine/machine.js";
 import type { Format } from "../generated/protocol.js";
 
-export const USAGE = `Usage: cordon COMMAND [OPTIONS]
-
-Commands:
-  call               Serve one {"tool": …, "args": {…}} a line from stdin, and print one result a line
-  check PATH…        Say what an agent may do with each path, and which rule decides
-  changes            List the changes that agents have made
-  undo [ID]          Undo a change, by default the newest; with --since ID, that one and all later ones
-  audit list|verify  Print the audit log as JSON lines, or check it
-  memory list|promote ID|forget ID
-                     Review the facts that agents have remembered
-  pause, resume      Refuse every agent's calls in this workspace, or serve them again
-
-Options:
-  --root DIR         A workspace folder; repeatable (default: the current folder)
-  --allow SCOPE      A standing grant, repeatable: write, 'write:GLOB', read:DIR, fetch:HOST[:PORT],
-                     github:OWNER/REPO, memory, write-after-web
-  --set KEY=JSON     A setting, such as 'deny=["data/"]'; repeatable
-  --format FORMAT    json (default), or text to print what a model is shown
-  --json             Print the result of any other command as JSON
-  -h, --help         Print this
-
-Example:
-  echo '{"tool": "read", "args": {"file_path": "README.md"}}' | cordon call --format text
-
-Exit status: 0 if every call succeeded, 1 if one failed, 2 for wrong usage.
-`;
+/** The commands that take an option, where not all do. */
+const TAKEN_BY: Record<string, string> = {
+  http: "mcp",
+  host: "hook",
+  expires: "token create",
+  grace: "token rotate",
+  remove: "setup",
+  "dry-run": "setup",
+  yes: "setup",
+};
 
 export class UsageError extends Error {}
 
-export interface Options {
-  command: string | undefined;
-  operands: string[];
-  roots: string[];
-  grants: string[];
-  settings: Record<string, unknown>;
-  format: Format;
-  since: string | undefined;
-  json: boolean;
-  help: boolean;
-}
+export type Options = ReturnType<typeof parseCommandLine>;
 
-export function parseCommandLine(args: string[]): Options {
+export function parseCommandLine(args: string[]) {
   const { values, positionals } = asUsage(() =>
     parseArgs({
-      args,
+      // The port is optional, so it is read as an operand.
+      args: args.flatMap((word) => (word.startsWith("--http=") ? word.split("=") : word)),
       allowPositionals: true,
       options: {
-        root: { type: "string", multiple: true, default: ["."] },
+        root: { type: "string", multiple: true },
         allow: { type: "string", multiple: true, default: [] },
         set: { type: "string", multiple: true, default: [] },
         format: { type: "string", default: "json" },
         since: { type: "string" },
-        json: { type: "boolean", default: false },
-        help: { type: "boolean", short: "h", default: false },
+        json: { type: "boolean" },
+        http: { type: "boolean" },
+        host: { type: "string" },
+        expires: { type: "string" },
+        grace: { type: "string" },
+        remove: { type: "boolean" },
+        "dry-run": { type: "boolean" },
+        yes: { type: "boolean", short: "y" },
+        help: { type: "boolean", short: "h" },
+        version: { type: "boolean", short: "V" },
       },
     }),
   );
-  const { root: roots, allow: grants, format, since, json, help } = values;
+  const { root: roots, allow: grants, set, format, "dry-run": dryRun, ...rest } = values;
   if (format !== "json" && format !== "text") throw new UsageError(`--format is json or text, not "${format}".`);
+  const stray = Object.entries(TAKEN_BY).find(
+    ([name, words]) => name in values && !positionals.join(" ").startsWith(words),
+  );
+  if (stray) throw new UsageError(`Only ${stray[1]} takes --${stray[0]}.`);
   const [command, ...operands] = positionals;
-  return {
-    command,
-    operands,
-    roots,
-    grants,
-    settings: Object.fromEntries(values.set.map(parseSetting)),
-    format,
-    since,
-    json,
-    help,
-  };
+  const settings = Object.fromEntries(set.map(parseSetting));
+  return { ...rest, command, operands, roots, grants, settings, format: format satisfies Format as Format, dryRun };
 }
 
-export function startEngine({ roots, grants, settings }: Options): Engine {
+/** `inside` is a folder somewhere in the project, which stands in for the roots. */
+export function startEngine({ roots = ["."], grants, settings }: Options, inside?: string): Engine {
   const engine = new Engine(dirname(fileURLToPath(import.meta.url)), {
     ...describeMachine(),
-    roots: roots.map((root) => ({ path: resolve(root) })),
+    roots:
+      inside === undefined
+        ? roots.map((root) => ({ path: resolve(root) }))
+        : [{ path: resolve(inside), is_inside: true }],
     settings,
     grants,
     trusted: true,

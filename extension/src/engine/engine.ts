@@ -1,6 +1,15 @@
 /** The core on real disk. It carries calls in and steps out, has their jobs done, and outlives a trap. */
 
-import type { Answer, Caller, Config, Document, Step } from "../generated/protocol.js";
+import type {
+  Answer,
+  Caller,
+  CommandArgs,
+  CommandName,
+  CommandResult,
+  Config,
+  Document,
+  Step,
+} from "../generated/protocol.js";
 import { type Bindings, compileCore, instantiateCore } from "./core.js";
 import { type CancelFlag, NodeHost } from "./host.js";
 import type { Network } from "./network.js";
@@ -11,6 +20,9 @@ export type DoorStep = Exclude<Step, { step: "work" | "resolve" | "http" }>;
 
 /** What only the engine needs to know of its surroundings. */
 export type EngineConfig = Config & { proxy?: string };
+
+/** Is told of each job or request that a call has got through. */
+type OnStep = () => void;
 
 const CANCEL_POLL_MS = 50;
 
@@ -54,9 +66,21 @@ export class Engine {
   }
 
   /** An agent's call. */
-  call(request: string | Uint8Array, caller: Caller = {}, cancelFlag?: CancelFlag): Promise<DoorStep> {
+  call(request: string | Uint8Array, caller: Caller = {}, cancelFlag?: CancelFlag, onStep?: OnStep): Promise<DoorStep> {
     const bytes = typeof request === "string" ? Buffer.from(request) : request;
-    return this.run(cancelFlag, () => this.core.call(bytes, caller));
+    return this.run(cancelFlag, () => this.core.call(bytes, caller), onStep);
+  }
+
+  /** An agent's call that its client has sent again, with the answer to the core's question. */
+  takeUp(
+    request: string,
+    caller: Caller,
+    ticket: string,
+    answer: Answer,
+    cancelFlag?: CancelFlag,
+    onStep?: OnStep,
+  ): Promise<DoorStep> {
+    return this.run(cancelFlag, () => this.core.takeUp(Buffer.from(request), caller, ticket, answer), onStep);
   }
 
   /** The user's own command. No agent's text may ever be sent here. */
@@ -64,15 +88,26 @@ export class Engine {
     return this.run(cancelFlag, () => this.core.command(Buffer.from(request), caller));
   }
 
-  resume(ticket: string, answer: Answer, cancelFlag?: CancelFlag): Promise<DoorStep> {
-    return this.run(cancelFlag, () => this.core.resume(ticket, answer));
+  /** A command where there is no editor, so that it has nothing to ask. */
+  async order<C extends CommandName>(
+    tool: C,
+    args: CommandArgs[C],
+    caller: Caller = {},
+  ): Promise<{ result: CommandResult<C>; text: string[] }> {
+    const step = await this.command(JSON.stringify({ tool, args }), caller);
+    if (step.step !== "done") throw new Error("The core asked a question where nobody can answer.");
+    return step;
+  }
+
+  resume(ticket: string, answer: Answer, cancelFlag?: CancelFlag, onStep?: OnStep): Promise<DoorStep> {
+    return this.run(cancelFlag, () => this.core.resume(ticket, answer), onStep);
   }
 
   dispose(): void {
     this.host.reset();
   }
 
-  private async run(cancelFlag: CancelFlag | undefined, start: () => unknown): Promise<DoorStep> {
+  private async run(cancelFlag: CancelFlag | undefined, start: () => unknown, onStep?: OnStep): Promise<DoorStep> {
     const jobs = new Jobs(this.folder, this.module, cancelFlag);
     let step = this.step(cancelFlag, start);
     while (step.step === "work" || step.step === "resolve" || step.step === "http") {
@@ -80,6 +115,7 @@ export class Engine {
       const answer = await (step.step === "work"
         ? jobs.next(step.orders, step.patience_ms)
         : this.reachOut(step, cancelFlag));
+      onStep?.();
       step = this.step(cancelFlag, () => this.core.resume(ticket, answer));
     }
     jobs.end();
@@ -121,4 +157,20 @@ export class Engine {
     this.core = new this.bindings.WasmCore(this.host, { workers: WORKERS, ...this.config, is_restart: true });
     this.core.setDocuments(this.documents, []);
   }
+}
+
+/** Without an editor, the user's token for GitHub is the environment's. */
+export async function withGithubToken(
+  engine: Engine,
+  step: DoorStep,
+  cancelFlag?: CancelFlag,
+  onStep?: OnStep,
+): Promise<DoorStep> {
+  if (step.step !== "github_token") return step;
+  return engine.resume(
+    step.ticket,
+    { answer: "token", token: process.env.GITHUB_TOKEN || undefined },
+    cancelFlag,
+    onStep,
+  );
 }

@@ -13,6 +13,11 @@ export function describeMachine(): Pick<Config, "platform" | "home" | "index_fol
   };
 }
 
+/** The state folder, if it is not where a process without this one's environment would look. */
+export function movedHome(): string | undefined {
+  return process.env.CORDON_HOME || process.env.XDG_STATE_HOME ? describeMachine().home : undefined;
+}
+
 function stateFolder(platform: Platform): string {
   switch (platform) {
     case "windows":

@@ -61,6 +61,13 @@ export const SETTING_KEYS = [
   "web.trustedHosts",
 ];
 
+export const HOSTS = [
+  "claude",
+  "vscode",
+  "copilot",
+  "gemini",
+];
+
 export const DENY_FILES = [
   ".cordonignore",
   ".aiignore",

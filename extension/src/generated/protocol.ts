@@ -69,8 +69,6 @@ export type Choice = "once" | "file" | "folder" | "session" | "reject";
  */
 export type Format = "json" | "text";
 /* */
-export type Capability = "read" | "write" | "network" | "memory" | "model";
-/* */
 export type ReadOutput =
   | ReadResult
   | {
@@ -141,6 +139,23 @@ export type FactStatus = "active" | "quarantined";
  * Has been through [`Clean::new`], and so through NFC, exactly once: nothing else makes one, and it cannot be changed.
  */
 export type Clean = string;
+/* */
+export type Capability = "read" | "write" | "network" | "memory" | "model";
+/* */
+export type TokenState = "active" | "expired" | "revoked";
+/* */
+export type GateResult =
+  | {
+      verdict: "admitted";
+      token: string;
+      max_bytes: number;
+    }
+  | {
+      verdict: "refused";
+      status: number;
+      reason: string;
+      message: string;
+    };
 /* */
 export type Step =
   | ({
@@ -760,6 +775,10 @@ export interface RootConfig {
    * The editor's `files.encoding` for this folder.
    */
   encoding?: string;
+  /**
+   * Whether the path is only somewhere in the project, whose top has to be found.
+   */
+  is_inside?: boolean;
 }
 /* */
 export interface HttpResponse {
@@ -792,9 +811,14 @@ export interface Caller {
    */
   client?: string;
   /**
-   * What the client's tools may need, where not everything.
+   * The id of the token that the gate admitted. It is a session and a client of its own, and has only its scopes.
    */
-  capabilities?: Capability[];
+  token?: string;
+  /**
+   * Whether the caller can itself put a question to the user, and have a model write.
+   */
+  can_ask?: boolean;
+  has_model?: boolean;
 }
 /* */
 export interface Document {
@@ -1391,10 +1415,47 @@ export interface OfferedTool {
   description: string;
   needs: Capability[];
   input_schema: Record<string, unknown>;
+  /**
+   * If it was asked for.
+   */
+  result_schema?: Record<string, unknown>;
 }
 /* */
 export interface TextResult {
   text: string;
+}
+/* */
+export interface NewToken {
+  id: string;
+  /**
+   * Shown this once.
+   */
+  token: string;
+}
+/* */
+export interface TokensResult {
+  tokens: ListedToken[];
+}
+/* */
+export interface ListedToken {
+  id: string;
+  name: string;
+  state: TokenState;
+  scopes: Capability[];
+  created: string;
+  expires?: string;
+}
+/* */
+export interface HookResult {
+  /**
+   * What to print for the host. It is empty if there is no objection.
+   */
+  reply: string;
+}
+/* */
+export interface SetupResult {
+  files: ChangedFile[];
+  diff: string;
 }
 /* */
 export interface Reply {
@@ -1648,7 +1709,13 @@ export interface CommandArgs {
      */
     explanation?: string;
   };
-  tools: Record<string, never>;
+  tools: {
+    with_results?: boolean;
+    /**
+     * One sentence on why you make this call. The user sees it.
+     */
+    explanation?: string;
+  };
   prompt: {
     text: string;
     /**
@@ -1666,6 +1733,114 @@ export interface CommandArgs {
      * Whether more of the text is to come.
      */
     is_partial?: boolean;
+    /**
+     * One sentence on why you make this call. The user sees it.
+     */
+    explanation?: string;
+  };
+  token_create: {
+    name?: string;
+    /**
+     * How long it lasts, such as `30d`. The default is until it is revoked.
+     */
+    expires?: string;
+    /**
+     * One sentence on why you make this call. The user sees it.
+     */
+    explanation?: string;
+  };
+  token_list: Record<string, never>;
+  token_rotate: {
+    id: string;
+    /**
+     * How long the old text goes on working. The default is `1h`.
+     */
+    grace?: string;
+    /**
+     * One sentence on why you make this call. The user sees it.
+     */
+    explanation?: string;
+  };
+  token_grant: {
+    id: string;
+    /**
+     * `write`, `network` or `memory`.
+     */
+    scope?: string;
+    /**
+     * One sentence on why you make this call. The user sees it.
+     */
+    explanation?: string;
+  };
+  token_revoke: {
+    id: string;
+    /**
+     * `write`, `network` or `memory`.
+     */
+    scope?: string;
+    /**
+     * One sentence on why you make this call. The user sees it.
+     */
+    explanation?: string;
+  };
+  /**
+   * The request's headers.
+   */
+  gate: {
+    host?: string;
+    origin?: string;
+    authorization?: string;
+    /**
+     * How long the body is said or found to be.
+     */
+    bytes: number;
+    /**
+     * The token that began the protocol session which the request names.
+     */
+    session_of?: string;
+    /**
+     * Whether it answers a question that is not open.
+     */
+    is_unasked?: boolean;
+    /**
+     * One sentence on why you make this call. The user sees it.
+     */
+    explanation?: string;
+  };
+  hook: {
+    host: string;
+    /**
+     * The host's event.
+     */
+    text: string;
+    /**
+     * What `~` stands for.
+     */
+    user_folder: string;
+    /**
+     * One sentence on why you make this call. The user sees it.
+     */
+    explanation?: string;
+  };
+  setup: {
+    host: string;
+    /**
+     * The words that start Cordon's command line.
+     */
+    program: string[];
+    /**
+     * Further options for the server and the hook.
+     */
+    options?: string[];
+    /**
+     * The state folder, if it has been moved.
+     */
+    home?: string;
+    remove?: boolean;
+    /**
+     * Only say what would change.
+     */
+    preview?: boolean;
     /**
      * One sentence on why you make this call. The user sees it.
      */
@@ -1722,6 +1897,14 @@ export interface CommandOutputs {
   tools: ToolsResult;
   prompt: TextResult;
   screen: TextResult;
+  token_create: NewToken & Partial<Changed>;
+  token_list: TokensResult;
+  token_rotate: NewToken & Partial<Changed>;
+  token_grant: Done & Partial<Changed>;
+  token_revoke: Done & Partial<Changed>;
+  gate: GateResult;
+  hook: HookResult;
+  setup: SetupResult & Partial<Changed>;
 }
 
 export type CommandName = keyof CommandArgs;

@@ -10,6 +10,7 @@ import { Indexing } from "./indexing.js";
 import { Panel } from "./panel.js";
 import { Proposals } from "./proposals.js";
 import { Rules } from "./rules.js";
+import { registerSetup } from "./setup.js";
 import { Status } from "./status.js";
 import { registerTools } from "./tools.js";
 import { WindowEngine } from "./window-engine.js";
@@ -32,6 +33,7 @@ export function activate(context: vscode.ExtensionContext): CordonApi {
     new Status(calls, approvals),
     new Indexing(calls, history),
     ...registerTools(calls),
+    ...registerSetup(context, calls, proposals),
     ...registerChat(calls, vscode.Uri.joinPath(context.extensionUri, "extension/media/cordon.svg")),
   );
   return calls.api();

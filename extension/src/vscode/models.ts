@@ -2,19 +2,15 @@
 
 import * as vscode from "vscode";
 import type { Message, Model } from "../agent/loop.js";
-import type { Answer, ReadResult, ToolResult } from "../generated/protocol.js";
+import type { Answer, ToolResult } from "../generated/protocol.js";
+import { imagesIn } from "../images.js";
 
 const { LanguageModelChatMessage: Chat, LanguageModelTextPart: Text } = vscode;
 const justification = "Cordon uses the model to answer your request.";
-/** The image formats that models take. */
-const MODEL_IMAGES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
 export function imageParts(result: ToolResult): vscode.LanguageModelDataPart[] {
-  const files: unknown[] = "files" in result && result.files ? result.files : [result];
-  return (files as Partial<ReadResult>[]).flatMap(({ data, mime_type = "" }) =>
-    data !== undefined && MODEL_IMAGES.includes(mime_type)
-      ? [vscode.LanguageModelDataPart.image(Buffer.from(data, "base64"), mime_type)]
-      : [],
+  return imagesIn(result).map(({ data, mimeType }) =>
+    vscode.LanguageModelDataPart.image(Buffer.from(data, "base64"), mimeType),
   );
 }
 

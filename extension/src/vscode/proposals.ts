@@ -8,11 +8,12 @@ const SCHEME = "cordon-proposal";
 export class Proposals implements vscode.TextDocumentContentProvider, vscode.Disposable {
   /** By their hash. */
   private readonly shown = new Map<string, ApprovalRequest>();
+  private readonly diffs = new Map<string, string>();
   private readonly registration = vscode.workspace.registerTextDocumentContentProvider(SCHEME, this);
 
   provideTextDocumentContent({ query }: vscode.Uri): string {
     const [hash = "", file, side] = query.split("-");
-    return this.shown.get(hash)?.files[Number(file)]?.texts?.[Number(side)] ?? "";
+    return this.diffs.get(query) ?? this.shown.get(hash)?.files[Number(file)]?.texts?.[Number(side)] ?? "";
   }
 
   async show(request: ApprovalRequest): Promise<void> {
@@ -25,6 +26,20 @@ export class Proposals implements vscode.TextDocumentContentProvider, vscode.Dis
     const title = `Proposed: ${request.wish}`;
     if (pairs.length === 1) await vscode.commands.executeCommand("vscode.diff", pairs[0]?.[1], pairs[0]?.[2], title);
     else await vscode.commands.executeCommand("vscode.changes", title, pairs);
+  }
+
+  /** Shows a unified diff, and gives the way to close it. */
+  async showDiff(title: string, diff: string): Promise<() => Promise<unknown>> {
+    const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${title}.diff`, query: crypto.randomUUID() });
+    this.diffs.set(uri.query, diff);
+    await vscode.window.showTextDocument(uri);
+    return async () => {
+      this.diffs.delete(uri.query);
+      const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+      return vscode.window.tabGroups.close(
+        tabs.filter(({ input }) => input instanceof vscode.TabInputText && input.uri.query === uri.query),
+      );
+    };
   }
 
   /** Closes the tabs of a request that has been answered. */

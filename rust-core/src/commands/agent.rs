@@ -4,7 +4,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::NoArgs;
 use crate::error::Result;
 use crate::guard::canary::Canary;
 use crate::guard::markdown;
@@ -34,6 +33,16 @@ struct OfferedTool {
     needs: &'static [Capability],
     #[schemars(extend("tsType" = "Record<string, unknown>"))]
     input_schema: Value,
+    /// If it was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("tsType" = "Record<string, unknown>"))]
+    result_schema: Option<Value>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct ToolsArgs {
+    #[serde(default)]
+    with_results: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -54,16 +63,17 @@ impl Tool for Tools {
     const TITLE: &str = "List the tools that this caller may use";
     const NEEDS: &[Capability] = &[];
 
-    type Args = NoArgs;
+    type Args = ToolsArgs;
     type Output = ToolsResult;
 
-    async fn plan(context: &Context<'_>, _: NoArgs) -> Result<Plan<ToolsResult>> {
-        let offer = |&Registered { name, title, description, needs, ref input_schema, .. }| OfferedTool {
-            name,
-            title,
-            description,
-            needs,
-            input_schema: (**input_schema).clone(),
+    async fn plan(context: &Context<'_>, args: ToolsArgs) -> Result<Plan<ToolsResult>> {
+        let offer = |tool: &Registered| OfferedTool {
+            name: tool.name,
+            title: tool.title,
+            description: tool.description,
+            needs: tool.needs,
+            input_schema: (*tool.input_schema).clone(),
+            result_schema: args.with_results.then(|| tool.result_schema()),
         };
         let allowed =
             context.shared.tools.0.iter().filter(|tool| context.call.check_allowed(context.setup, tool).is_ok());

@@ -5,10 +5,14 @@ mod access;
 mod agent;
 mod audit;
 mod check;
+mod gate;
+mod hook;
 mod indexes;
 mod journal;
 mod memory;
 mod restrict;
+mod setup;
+mod tokens;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -36,6 +40,14 @@ pub fn registry() -> Registry {
         Registered::new::<agent::Tools>(),
         Registered::new::<agent::Prompt>(),
         Registered::new::<agent::Screen>(),
+        Registered::new::<tokens::TokenCreate>(),
+        Registered::new::<tokens::TokenList>(),
+        Registered::new::<tokens::TokenRotate>(),
+        Registered::new::<tokens::TokenGrant>(),
+        Registered::new::<tokens::TokenRevoke>(),
+        Registered::new::<gate::Gate>(),
+        Registered::new::<hook::Hook>(),
+        Registered::new::<setup::Setup>(),
     ])
 }
 

@@ -168,6 +168,14 @@ pub fn required(path: &CheckedPath) -> Error {
     })
 }
 
+/// What another agent is told of its own write to a protected file.
+pub fn for_hook(path: &CheckedPath, can_ask: bool) -> Error {
+    let mut refusal = required(path);
+    let next = if can_ask { "so each change asks" } else { "and this agent cannot ask. Leave the change to the user" };
+    refusal.0.error = path.protection().map(|rule| format!("{}, {next}.", protection(path, rule))).unwrap_or_default();
+    refusal
+}
+
 /// The refusal, where there is nobody to ask, of a change that the grants would otherwise cover.
 pub fn distrusted(provenance: Option<String>, suspension: Option<String>) -> Error {
     let why =

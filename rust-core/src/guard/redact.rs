@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::text::{lines, mask};
 
 /// The arguments that carry the text of files.
-const CONTENT: &[&str] = &["content", "old_string", "new_string", "edits", "patch", "text", "object"];
+const CONTENT: &[&str] = &["content", "old_string", "new_string", "edits", "patch", "text", "object", "authorization"];
 const TELLING_WORDS: &[&str] = &["password", "passwd", "pwd", "secret", "token", "key", "authorization", "credential"];
 const MOST_CHARS: usize = 400;
 const MOST_ITEMS: usize = 20;

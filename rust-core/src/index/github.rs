@@ -128,6 +128,7 @@ pub async fn download(context: &Context<'_>, sent: &str) -> Result<(Setup, Unpac
 }
 
 async fn permit(context: &Context<'_>, repo: &str) -> Result<()> {
+    context.call.check_scopes(context.setup, &[crate::tools::Capability::Network])?;
     let is_granted = || context.setup.standing.downloads(&context.session.given.borrow(), repo);
     if is_granted() {
         return Ok(());

@@ -21,7 +21,7 @@ impl Call {
             let (request, patience_ms) = (request.clone().into(), deadline.saturating_sub(host.now()) as u32);
             match self.door.ask(host, |ticket| Step::Approve { ticket, request, patience_ms }).await {
                 Answer::Approval { choice, hash, reason } if host.now() <= deadline => break (choice, hash, reason),
-                Answer::Granted if is_granted() => return self.check_not_paused().map(|()| Choice::Once),
+                Answer::Granted if is_granted() => return self.check_still_allowed().map(|()| Choice::Once),
                 Answer::Granted => {}
                 Answer::Approval { .. } | Answer::Late => {
                     return Err(Code::Timeout.because(
@@ -42,6 +42,6 @@ impl Call {
         let choice = if offer.is_some() { choice } else { Choice::Reject };
         self.log(json!({ "event": "approval", "hash": hash, "choice": choice, "grants": grants }))?;
         self.session.given.borrow_mut().add(offer.ok_or_else(|| approval::rejected(reason.as_deref()))?.grants);
-        self.check_not_paused().map(|()| choice)
+        self.check_still_allowed().map(|()| choice)
     }
 }

@@ -95,7 +95,8 @@ impl Setup {
     /// A repository is a workspace of its own: untrusted, without grants, and with no rule lifted.
     pub fn for_repository(&self, shared: &Shared, repository: Repository) -> Result<Self> {
         let (store, platform) = (shared.store(), self.workspace.roots().platform);
-        let root = RootConfig { path: store.index_path(&repository.files).as_str().to_owned(), encoding: None };
+        let root =
+            RootConfig { path: store.index_path(&repository.files).as_str().to_owned(), ..RootConfig::default() };
         let (roots, mut root_problems) = Roots::open(&*shared.host, platform, &[root]);
         root_problems.pop().map_or(Ok(()), Err)?;
         let (settings, standing) =

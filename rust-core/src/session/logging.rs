@@ -8,6 +8,8 @@ use crate::guard::redact;
 use crate::store::{Lock, unusable};
 use crate::text::clean::Clean;
 
+const REFUSALS_A_MINUTE: usize = 120;
+
 /// What is known of a call so far.
 #[derive(Default)]
 pub struct Trace {
@@ -31,6 +33,20 @@ impl Call {
         self.log_under(&lock, event)
     }
 
+    /// Anyone on the machine can cause one of these, so a flood of them is counted rather than let push the log's
+    /// history out. The refusal stands whether or not it can be logged.
+    pub fn log_refusal(&self, mut event: Value) {
+        let minute = self.shared.host.now() / 60_000;
+        let (counted_in, count) = self.shared.refusals.get();
+        self.shared.refusals.set((minute, if counted_in == minute { count + 1 } else { 1 }));
+        if counted_in != minute && count > REFUSALS_A_MINUTE {
+            event["unlogged_before"] = (count - REFUSALS_A_MINUTE).into();
+        }
+        if counted_in != minute || count < REFUSALS_A_MINUTE {
+            _ = self.log(event);
+        }
+    }
+
     pub fn log_under(&self, lock: &Lock, event: Value) -> Result<()> {
         let trace = self.trace.borrow();
         let who = if self.is_user { "user" } else { &self.session.id };
@@ -39,6 +55,7 @@ impl Call {
             ("session".into(), who.into()),
             ("tool".into(), trace.tool.into()),
         ]);
+        record.extend(self.caller.token.as_deref().map(|id| ("token".to_owned(), id.into())));
         record.extend(super::fields_of(&event).into_iter().filter(|(_, value)| !value.is_null()));
         lock.audit(&trace.root).and_then(|audit| audit.append(record)).map_err(unusable)
     }

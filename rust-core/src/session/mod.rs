@@ -6,6 +6,7 @@ mod changing;
 mod config;
 mod door;
 mod editor;
+mod firewall;
 mod logging;
 mod metering;
 mod pipeline;
@@ -41,6 +42,8 @@ pub struct Core {
 
 struct Running {
     door: Rc<Door>,
+    /// Stands for its session and its request, while it waits for an answer that comes through its own client.
+    asker: Option<blake3::Hash>,
     stages: Pin<Box<dyn Future<Output = Reply>>>,
 }
 
@@ -77,22 +80,30 @@ impl Core {
 
     /// Serves an agent's `{"tool": …, "args": {…}}`.
     pub fn call(&mut self, request: Vec<u8>, caller: Caller) -> Step {
-        self.start(request, caller, false)
+        self.start(request, caller, false, false)
     }
 
     /// Serves one of the user's commands, in the same form. No agent's text may ever be sent here.
     pub fn command(&mut self, request: Vec<u8>, caller: Caller) -> Step {
-        self.start(request, caller, true)
+        self.start(request, caller, true, false)
     }
 
     /// Goes on with the call that a ticket stands for.
     pub fn resume(&mut self, ticket: &str, answer: Answer) -> Step {
         let Some(running) = self.waiting.remove(ticket) else {
-            let error = Code::Rejected.because("This request is no longer waiting for an answer. Make the call again.");
-            return Step::Done(present::failure(&error, &[], Format::Text, &Fence { host: None }));
+            return Step::Done(present::failure(&not_waiting(), &[], Format::Text, &Fence { host: None }));
         };
         running.door.answer.replace(Some(answer));
         self.advance(running)
+    }
+
+    /// Goes on with a call whose client has sent it again with an answer. That works once, for the same session and
+    /// the same request. Anything else is refused and audited, and leaves the ticket as it was.
+    pub fn take_up(&mut self, request: Vec<u8>, caller: Caller, ticket: &str, answer: Answer) -> Step {
+        if self.waiting.get(ticket).is_some_and(|running| running.asker == Some(asker(&request, &caller))) {
+            return self.resume(ticket, answer);
+        }
+        self.start(request, caller, false, true)
     }
 
     /// The result of a call in which the core itself failed.
@@ -101,7 +112,11 @@ impl Core {
         Step::Done(present::failure(&Code::Internal.because(message), &[], Format::Text, &Fence { host: None }))
     }
 
-    fn start(&mut self, request: Vec<u8>, caller: Caller, is_user: bool) -> Step {
+    fn start(&mut self, request: Vec<u8>, mut caller: Caller, is_user: bool, is_replay: bool) -> Step {
+        let asker = (caller.can_ask || caller.has_model).then(|| asker(&request, &caller));
+        if let Some(id) = &caller.token {
+            (caller.session, caller.client) = (format!("token:{id}"), format!("token:{id}"));
+        }
         let (door, session) = (Rc::new(Door::default()), self.shared.session(&caller.session));
         let call = Call {
             shared: self.shared.clone(),
@@ -109,10 +124,11 @@ impl Core {
             door: door.clone(),
             caller,
             is_user,
+            is_replay,
             trace: Default::default(),
             last_setup: Default::default(),
         };
-        self.advance(Running { door, stages: Box::pin(call.serve(request)) })
+        self.advance(Running { door, asker, stages: Box::pin(call.serve(request)) })
     }
 
     fn advance(&mut self, mut running: Running) -> Step {
@@ -123,4 +139,12 @@ impl Core {
         self.waiting.insert(ticket, running);
         step
     }
+}
+
+fn asker(request: &[u8], Caller { session, token, .. }: &Caller) -> blake3::Hash {
+    blake3::Hasher::new().update(format!("{session:?} {token:?}").as_bytes()).update(request).finalize()
+}
+
+fn not_waiting() -> Error {
+    Code::Rejected.because("This request is no longer waiting for an answer. Make the call again.")
 }

@@ -3,11 +3,11 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::logging::Trace;
 use super::{Caller, Changed, Door, Reply, Session, Setup, Shared, config, present, request};
-use crate::error::{Code, Result, quoted};
+use crate::error::{Code, Result};
 use crate::guard::fence::Fence;
 use crate::guard::rates::Meter;
 use crate::guard::redact;
@@ -26,6 +26,8 @@ pub struct Call {
     pub caller: Caller,
     /// Whether this is the user's own command, which needs no grant.
     pub is_user: bool,
+    /// Whether it came with an answer that nothing of its own was waiting for.
+    pub is_replay: bool,
     pub trace: RefCell<Trace>,
     pub last_setup: RefCell<Option<Rc<Setup>>>,
 }
@@ -95,37 +97,17 @@ impl Call {
         Fence { host: (settings.web_isolate).then_some(&*self.shared.host) }
     }
 
-    /// The tool firewall: the same check decides what is listed and what runs.
-    pub fn check_allowed(&self, setup: &Setup, tool: &Registered) -> Result<()> {
-        let lacking =
-            self.caller.capabilities.as_ref().and_then(|has| tool.needs.iter().find(|need| !has.contains(need)));
-        let why = match lacking {
-            _ if setup.settings.disabled_tools.iter().any(|name| tool.is_named(name)) => {
-                "The user has turned it off (disabledTools)".to_owned()
-            }
-            Some(need) => format!("This client has no scope for {}", format!("{need:?}").to_lowercase()),
-            None => return Ok(()),
-        };
-        Err(Code::ToolDisabled
-            .because(format!("The tool {} cannot be used. {why}. Go on without it.", quoted(tool.name))))
-    }
-
     pub fn can_ask(&self) -> bool {
-        self.shared.config.borrow().can_ask
-    }
-
-    pub fn check_not_paused(&self) -> Result<()> {
-        let (setup, store) = (self.setup()?, self.shared.store());
-        if !self.is_user && setup.workspace.roots().own().iter().any(|root| store.is_paused(root.real.as_str())) {
-            return Err(Code::ToolDisabled
-                .because("The user has paused agents' access to this workspace. Stop, and ask them to resume it."));
-        }
-        Ok(())
+        self.caller.can_ask || self.shared.config.borrow().can_ask
     }
 
     fn admit(&self, setup: &Setup, tool: &Registered, args: Value) -> Result<Value> {
         self.trace.borrow_mut().tool = Some(tool.name);
         self.resume_session(setup)?;
+        if self.is_replay {
+            _ = self.log(json!({ "event": "refusal", "outcome": "replay" }));
+            return Err(super::not_waiting());
+        }
         if !self.is_user {
             self.check_allowed(setup, tool)?;
             self.check_canary(&args)?;

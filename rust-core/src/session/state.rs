@@ -35,6 +35,8 @@ pub struct Shared {
     /// Those that have been opened, by their name in the store.
     pub indexes: RefCell<BTreeMap<String, Rc<RefCell<Index>>>>,
     pub documents: Rc<RefCell<Documents>>,
+    /// The minute of the latest refusal of a stranger, and how many it has had.
+    pub refusals: Cell<(u64, usize)>,
     /// What recovery has to report, with the next result.
     pub notices: RefCell<Vec<String>>,
 }
@@ -70,6 +72,7 @@ impl Shared {
             documents: Rc::default(),
             indexes: RefCell::default(),
             usage: RefCell::default(),
+            refusals: Cell::default(),
             notices: RefCell::default(),
         })
     }

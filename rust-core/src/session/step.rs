@@ -7,7 +7,6 @@ use serde_json::{Map, Value};
 use super::editor::{Problem, Typing};
 use crate::guard::approval::{ApprovalRequest, Choice};
 use crate::text::clean::Clean;
-use crate::tools::Capability;
 use crate::web::fetch::{HttpRequest, HttpResponse};
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -138,8 +137,11 @@ pub struct Caller {
     pub session: String,
     /// Calls with the same name share their rates.
     pub client: String,
-    /// What the client's tools may need, where not everything.
-    pub capabilities: Option<Vec<Capability>>,
+    /// The id of the token that the gate admitted. It is a session and a client of its own, and has only its scopes.
+    pub token: Option<String>,
+    /// Whether the caller can itself put a question to the user, and have a model write.
+    pub can_ask: bool,
+    pub has_model: bool,
 }
 
 /// What a door wants of a result.

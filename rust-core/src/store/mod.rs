@@ -11,6 +11,7 @@ pub mod record;
 mod recovery;
 mod replace;
 pub mod steps;
+pub mod tokens;
 
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;

@@ -71,13 +71,19 @@ pub enum Capability {
     Model,
 }
 
+impl std::fmt::Display for Capability {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
 pub trait Tool: 'static {
     const NAME: &str;
     /// For people.
     const TITLE: &str;
     /// For models: what it does, and how to get a call right the first time.
     const DESCRIPTION: &str = "";
-    /// A client without one of these is not offered the tool. A command that needs any is in the audit log.
+    /// A token without one of these is not offered the tool. A command that needs any is in the audit log.
     const NEEDS: &[Capability];
 
     type Args: DeserializeOwned + JsonSchema;

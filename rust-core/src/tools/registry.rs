@@ -7,7 +7,7 @@ use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::{Capability, Context, Output, Plan, Tool, arguments};
 use crate::error::{Code, Error, Result, quoted};
@@ -76,6 +76,35 @@ impl Registered {
         self.name.eq_ignore_ascii_case(name.strip_prefix("cordon_").unwrap_or(name))
     }
 
+    /// Of all that a call can give: the tool's own fields, or a failure.
+    pub fn result_schema(&self) -> Value {
+        let mut generator = SchemaSettings::draft2020_12()
+            .for_serialize()
+            .with(|settings| settings.inline_subschemas = true)
+            .with_transform(RecursiveTransform(|schema: &mut Schema| _ = schema.remove("format")))
+            .into_generator();
+        let mut own = (self.output_schema)(&mut generator);
+        generator.transforms_mut().for_each(|transform| transform.transform(&mut own));
+        let text = json!({ "type": "string" });
+        let mut properties =
+            json!({ "success": { "type": "boolean" }, "warnings": { "type": "array", "items": text } });
+        if self.needs.contains(&Capability::Write) {
+            (properties["change_id"], properties["diff"]) = (text.clone(), text.clone());
+        }
+        let failure = json!({
+            "type": "object",
+            "properties": { "error": text, "error_type": text, "code": text },
+            "required": ["error", "error_type", "code"],
+        });
+        let mut schema =
+            json!({ "type": "object", "properties": properties, "required": ["success"], "anyOf": [own, failure] });
+        let recursive = generator.take_definitions(true);
+        if !recursive.is_empty() {
+            schema["$defs"] = recursive.into();
+        }
+        schema
+    }
+
     /// The arguments under their advertised names, and the caller's `explanation`.
     pub fn admit(&self, args: Value) -> Result<(Value, Option<String>)> {
         let mut args = arguments::normalised(args, &self.input_schema, self.name)?;
@@ -93,7 +122,7 @@ fn input_schema<A: JsonSchema>() -> Value {
     schema.remove("title");
     if let Some(Value::Object(properties)) = schema.get_mut("properties") {
         let about = "One sentence on why you make this call. The user sees it.";
-        properties.insert("explanation".into(), serde_json::json!({ "description": about, "type": "string" }));
+        properties.insert("explanation".into(), json!({ "description": about, "type": "string" }));
     }
     schema.to_value()
 }

@@ -62,7 +62,7 @@ impl Tool for Research {
         context.call.check_outbound(&question, None)?;
         let no_model =
             || Code::Unavailable.because("There is no model here to write the answer. Use fetch to read the pages.");
-        if !context.shared.config.borrow().has_editor {
+        if !context.shared.config.borrow().has_editor && !context.call.caller.has_model {
             return Err(no_model());
         }
         let (canary, fence) = (Canary::new(host), context.call.fence(context.settings));

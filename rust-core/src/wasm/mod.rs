@@ -52,6 +52,17 @@ impl WasmCore {
         to_js(&self.0.resume(ticket, from_value(answer)?))
     }
 
+    #[wasm_bindgen(js_name = takeUp)]
+    pub fn take_up(
+        &mut self,
+        request: Vec<u8>,
+        caller: JsValue,
+        ticket: &str,
+        answer: JsValue,
+    ) -> Result<JsValue, JsError> {
+        to_js(&self.0.take_up(request, from_value(caller)?, ticket, from_value(answer)?))
+    }
+
     pub fn crashed() -> Result<JsValue, JsError> {
         to_js(&Core::crashed())
     }

@@ -4,6 +4,7 @@ mod absolute;
 mod documents;
 mod entries;
 mod explain;
+mod foreign;
 mod links;
 pub mod listing;
 mod load;

@@ -4,15 +4,19 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::AbsolutePath;
+use super::built_in::{DENY_FILES, READ_ONLY_FILE};
 use crate::error::{Code, Error, Result, quoted};
 use crate::host::{Host, HostError, Kind, Platform};
 
 /// A workspace folder, as a door gives it.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct RootConfig {
     pub path: String,
     /// The editor's `files.encoding` for this folder.
     pub encoding: Option<String>,
+    /// Whether the path is only somewhere in the project, whose top has to be found.
+    #[serde(default)]
+    pub is_inside: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -62,7 +66,7 @@ impl Roots {
     pub fn grant(&mut self, host: &dyn Host, path: &str, current_folder: Option<&str>) -> Result<()> {
         let from = current_folder.filter(|_| AbsolutePath::parse(path, self.platform).is_none());
         let absolute = from.map_or(path.to_owned(), |from| format!("{from}/{path}"));
-        let opened = Root::open(host, self.platform, &RootConfig { path: absolute, encoding: None });
+        let opened = Root::open(host, self.platform, &RootConfig { path: absolute, ..RootConfig::default() });
         let Root { given, real, .. } =
             opened.map_err(|error| Error::from_host(error, &format!("grant read:{}", quoted(path))))?;
         for given in [given, real.clone()] {
@@ -114,6 +118,7 @@ impl Roots {
 impl Root {
     fn open(host: &dyn Host, platform: Platform, config: &RootConfig) -> Result<Self, HostError> {
         let given = AbsolutePath::parse(&config.path, platform).ok_or(HostError::BadName)?;
+        let given = if config.is_inside { top_of(host, given) } else { given };
         let real = AbsolutePath::parse(&host.real_path(given.as_str())?, platform).ok_or(HostError::BadName)?;
         if host.stat(real.as_str())?.is_none_or(|stat| stat.kind != Kind::Folder) {
             return Err(HostError::NotAFolder);
@@ -129,6 +134,15 @@ impl Root {
             (label, path) => [label.trim_end_matches('/'), "/", path].concat(),
         }
     }
+}
+
+/// The repository that a folder is in, or else the outermost folder with a rule file of Cordon's, or else itself.
+fn top_of(host: &dyn Host, folder: AbsolutePath) -> AbsolutePath {
+    let above =
+        || std::iter::successors(Some(folder.clone()), |folder| (!folder.name().is_empty()).then(|| folder.parent()));
+    let has = |folder: &AbsolutePath, name| matches!(host.stat(folder.join(name).as_str()), Ok(Some(_)));
+    let with_rules = || above().filter(|folder| has(folder, DENY_FILES[0]) || has(folder, READ_ONLY_FILE)).last();
+    above().find(|folder| has(folder, ".git")).or_else(with_rules).unwrap_or_else(|| folder.clone())
 }
 
 pub fn outside(sent: &str) -> Error {

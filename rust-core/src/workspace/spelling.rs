@@ -52,7 +52,7 @@ pub fn refuse_traversal(text: &str) -> Result<()> {
 }
 
 /// A URL library would apply `..` while parsing, where it has to be refused.
-fn from_uri(sent: &str, platform: Platform) -> Result<Cow<'_, str>> {
+pub fn from_uri(sent: &str, platform: Platform) -> Result<Cow<'_, str>> {
     if !sent.get(..6).is_some_and(|scheme| scheme.eq_ignore_ascii_case("file:/")) {
         let scheme = sent.split_once("://").map_or("", |(scheme, _)| scheme);
         if scheme.len() > 1 && scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-".contains(c)) {

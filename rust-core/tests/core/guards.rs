@@ -45,9 +45,9 @@ fn whatever_comes_from_a_file_a_page_or_memory_stands_in_a_fence_that_it_cannot_
 }
 
 #[test]
-fn a_clients_capabilities_and_the_setting_decide_what_is_listed_and_what_runs() {
+fn a_tokens_scopes_and_the_setting_decide_what_is_listed_and_what_runs() {
     let mut agent = World::with(&[]).agent_with(json!({ "settings": { "disabledTools": ["grep"] } }));
-    agent.caller = serde_json::from_value(json!({ "capabilities": ["read"] })).unwrap();
+    agent.caller.token = agent.command("token_create", json!({}))["id"].as_str().map(str::to_owned);
     let listed: Value = agent.command("tools", json!({}))["tools"]
         .as_array()
         .unwrap()

@@ -5,6 +5,8 @@ mod keys;
 mod passwords;
 mod tokens;
 
+pub use tokens::OWN_TOKEN_PREFIX;
+
 use std::ops::Range;
 
 use memchr::{memchr, memrchr};

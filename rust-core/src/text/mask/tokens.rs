@@ -6,6 +6,7 @@ use super::{Secret, is_example, run};
 use Alphabet::{Alphanumeric, Base64, Capitals, Dotted, Hex, Path, UrlSafe};
 
 pub const JWT: &str = "jwt";
+pub const OWN_TOKEN_PREFIX: &str = "cordon_pat_";
 
 /// Prefixes, what follows them, and how much of that at least.
 type Format = (&'static [&'static str], Alphabet, usize);
@@ -17,6 +18,7 @@ pub const TOKENS: &[(&str, &[Format])] = &[
     ("anthropic", &[(&["sk-ant-"], UrlSafe, 30)]),
     ("atlassian", &[(&["ATATT3", "ATCTT3"], Base64, 60)]),
     ("aws", &[(&["AKIA", "ASIA", "ABIA", "ACCA"], Capitals, 16), (&["ABSKQmVkcm9j", "bedrock-api-key-"], Base64, 60)]),
+    ("cordon", &[(&[OWN_TOKEN_PREFIX], Hex, 64)]),
     ("crates-io", &[(&["cio_tp_"], Alphanumeric, 32)]),
     ("databricks", &[(&["dapi"], Hex, 32)]),
     ("digitalocean", &[(&["dop_v1_", "doo_v1_", "dor_v1_"], Hex, 64)]),

@@ -1,0 +1,112 @@
+/** `--help`, for all commands and for each. */
+
+import { HOSTS } from "../generated/names.js";
+import { styled } from "./terminal.js";
+
+interface Topic {
+  usage: string;
+  summary: string;
+  details?: string;
+  examples: string[];
+}
+
+const TOPICS: Record<string, Topic> = {
+  setup: {
+    usage: "setup HOST",
+    summary: `Add Cordon's server and hook to an agent: ${HOSTS.join(", ")}`,
+    details: `It shows the change first, and in a terminal asks. --allow and --set are passed on to the agent's Cordon.
+  --remove           Take Cordon's entries out again
+  --dry-run          Only show the change
+  -y, --yes          Do not ask`,
+    examples: ["cordon setup claude --allow 'write:src/**'", "cordon setup gemini --remove"],
+  },
+  mcp: {
+    usage: "mcp [--http [PORT]]",
+    summary: "Serve the tools over MCP: on stdio, or on 127.0.0.1",
+    details: "Over HTTP each request needs a token. Without PORT a free one is taken, and the URL is printed.",
+    examples: ["cordon mcp --root ~/project", "cordon mcp --http 7410 --allow write"],
+  },
+  hook: {
+    usage: "hook --host HOST",
+    summary: "Judge a call to an agent's own file tool, given on stdin",
+    examples: [`echo '{"tool_name": "Read", "tool_input": {"file_path": ".env"}}' | cordon hook --host claude`],
+  },
+  call: {
+    usage: "call",
+    summary: 'Serve one {"tool": …, "args": {…}} a line from stdin',
+    details: "  --format FORMAT    json (default), or text to print what a model is shown",
+    examples: [`echo '{"tool": "read", "args": {"file_path": "README.md"}}' | cordon call --format text`],
+  },
+  check: {
+    usage: "check PATH…",
+    summary: "Say what an agent may do with each path, and which rule decides",
+    examples: ["cordon check .env src/main.rs"],
+  },
+  changes: { usage: "changes", summary: "List the changes that agents have made", examples: ["cordon changes --json"] },
+  undo: {
+    usage: "undo [ID]",
+    summary: "Undo a change, by default the newest",
+    details: "  --since ID         Undo that change and all later ones, all or none",
+    examples: ["cordon undo"],
+  },
+  audit: {
+    usage: "audit list|verify",
+    summary: "Print the audit log, or check it",
+    details: "The log is a table in a terminal, and JSON lines anywhere else.",
+    examples: ["cordon audit list | grep secret_file"],
+  },
+  token: {
+    usage: "token ACTION",
+    summary: "Manage the tokens for MCP over HTTP",
+    details: `  create [NAME]      Make one that can only read. --expires 30d limits its life
+  list               List them
+  grant ID SCOPE     Add one scope: write, network or memory
+  rotate ID          Give it a new text. The old one works for --grace, by default 1h
+  revoke ID [SCOPE]  End it at once, or take one scope away`,
+    examples: ["cordon token create laptop --expires 30d", "cordon token grant 1f0c9a2e write"],
+  },
+  memory: {
+    usage: "memory ACTION",
+    summary: "Review remembered facts: list, promote ID or forget ID",
+    examples: ["cordon memory list"],
+  },
+  pause: {
+    usage: "pause",
+    summary: "Refuse every call to Cordon's tools in this workspace",
+    examples: ["cordon pause"],
+  },
+  resume: { usage: "resume", summary: "Serve them again", examples: ["cordon resume"] },
+};
+
+const OPTIONS = `  --root DIR         A workspace folder; repeatable (default: the current folder)
+  --allow SCOPE      A standing grant, repeatable: write, 'write:GLOB', read:DIR, fetch:HOST[:PORT],
+                     github:OWNER/REPO, memory, write-after-web
+  --set KEY=JSON     A setting, such as 'deny=["data/"]'; repeatable
+  --json             Print a listing or another result as JSON
+  -h, --help         Print this, or a command's own help
+  -V, --version      Print the version`;
+
+export function help(command = ""): string {
+  const section = (title: string, lines: string[]) => `${styled("bold", title)}\n${lines.join("\n")}\n`;
+  const examples = (topics: (Topic | undefined)[], most: number) =>
+    section(
+      "Examples:",
+      topics.flatMap((topic) => topic?.examples.slice(0, most) ?? []).map((line) => `  ${line}`),
+    );
+  const topic = Object.hasOwn(TOPICS, command) ? TOPICS[command] : undefined;
+  const parts = topic
+    ? [`Usage: cordon ${topic.usage} [OPTIONS]\n`, `${[`${topic.summary}.`, topic.details].join("\n").trimEnd()}\n`]
+    : [
+        "Usage: cordon COMMAND [OPTIONS]\n",
+        section(
+          "Commands:",
+          Object.values(TOPICS).map(({ usage, summary }) => `  ${usage.padEnd(20)} ${summary}`),
+        ),
+      ];
+  return [
+    ...parts,
+    section("Options:", [OPTIONS]),
+    topic ? examples([topic], Infinity) : examples([TOPICS.setup, TOPICS.check, TOPICS.call], 1),
+    "Exit status: 0 for success, 1 if a call failed, 2 for wrong usage. NO_COLOR turns colours off.\n",
+  ].join("\n");
+}

@@ -1,0 +1,28 @@
+/** `cordon hook`: carries another agent's event to the core, and its reply back. Any failure ends in status 2, which blocks the call. */
+
+import { homedir } from "node:os";
+import { type Options, refuseOperands, startEngine, UsageError } from "./options.js";
+
+export async function hook(options: Options): Promise<number> {
+  refuseOperands(options);
+  if (options.host === undefined) throw new UsageError("hook takes --host HOST.");
+  process.stdout.removeAllListeners("error").on("error", () => process.exit(2));
+  const chunks: Buffer[] = [];
+  for await (const chunk of process.stdin as AsyncIterable<Buffer>) chunks.push(chunk);
+  const text = Buffer.concat(chunks).toString().trim();
+  const engine = startEngine(options, options.roots ? undefined : folderOf(text));
+  const { result } = await engine.order("hook", { host: options.host, text, user_folder: homedir() });
+  if (!result.success) throw new Error(`The call is blocked, since Cordon could not check it. ${result.error}`);
+  process.stdout.write(result.reply);
+  return 0;
+}
+
+/** The core says what is wrong with an event that has none. */
+function folderOf(event: string): string {
+  try {
+    const { cwd } = JSON.parse(event) as { cwd?: unknown };
+    return typeof cwd === "string" ? cwd : ".";
+  } catch {
+    return ".";
+  }
+}

@@ -1,0 +1,58 @@
+/** The core's questions as MCP's requests for input, and the client's responses as its answers. */
+
+import { inputRequired, type InputRequiredResult } from "@modelcontextprotocol/server";
+import type { Answer, ApprovalRequest, Choice, Step } from "../generated/protocol.js";
+import { withVisibleControls } from "../panel-messages.js";
+
+const CHOICES: Choice[] = ["once", "file", "folder", "session"];
+const MOST_ANSWER_TOKENS = 4000;
+
+interface Responses {
+  approval?: { action?: unknown; content?: { choice?: unknown } };
+  model?: { content?: unknown };
+}
+
+/** The state is the core's ticket, which is random, works once, and only for the call that it was made for. */
+export function ask(step: Extract<Step, { step: "approve" | "model" }>): InputRequiredResult {
+  if (step.step === "model") {
+    const messages = step.messages.map((text) => ({ role: "user" as const, content: { type: "text" as const, text } }));
+    const model = inputRequired.createMessage({ messages, maxTokens: MOST_ANSWER_TOKENS });
+    return inputRequired({ inputRequests: { model }, requestState: step.ticket });
+  }
+  const { offers, hash } = step.request;
+  const choice = {
+    type: "string" as const,
+    title: "Allow",
+    enum: offers.map(({ choice }) => choice),
+    enumNames: offers.map(({ label }) => withVisibleControls(label)),
+    default: "once",
+  };
+  const approval = inputRequired.elicit({
+    message: describe(step.request),
+    requestedSchema: { type: "object", properties: offers.length > 1 ? { choice } : {} },
+  });
+  return inputRequired({ inputRequests: { approval }, requestState: `${step.ticket}.${hash}` });
+}
+
+/** Nothing has checked what the client sent, and whatever is not plainly a yes is a no. */
+export function answerIn(state: string, responses: Responses = {}): [ticket: string, answer: Answer] {
+  const [ticket = "", hash] = state.split(".");
+  if (hash === undefined) {
+    const parts = [responses.model?.content].flat().map((part) => (Object(part) as { text?: unknown }).text);
+    const text = parts.filter((part) => typeof part === "string").join("");
+    return [ticket, text === "" ? { answer: "failed" } : { answer: "written", text }];
+  }
+  const { action, content } = responses.approval ?? {};
+  if (action === "cancel") return [ticket, { answer: "cancelled" }];
+  const picked = CHOICES.find((choice) => choice === (content?.choice ?? "once"));
+  return [ticket, { answer: "approval", hash, choice: (action === "accept" && picked) || "reject" }];
+}
+
+/** Some clients draw the message as Markdown, so all that comes from files or the agent stands in one code block. */
+function describe({ wish, cautions, explanation, diff }: ApprovalRequest): string {
+  const said = explanation && `It says: “${explanation.replaceAll("\n", " ")}”`;
+  const lines = [`An agent wants to ${wish}.`, ...cautions, ...(said ? [said] : []), "", ...diff.split("\n")];
+  const text = lines.map(withVisibleControls).join("\n").trimEnd();
+  const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2) + 1);
+  return `Cordon asks for your approval.\n\n${fence}diff\n${text}\n${fence}`;
+}

@@ -1,0 +1,59 @@
+/** The HTTP sessions of clients that speak a 2025 revision, in which a server can only ask a question within one. */
+
+import { randomUUID } from "node:crypto";
+import { type Server, WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/server";
+
+/** For each token. Few clients end their session, so the least recently used one goes. */
+const MOST_SESSIONS = 200;
+
+type Header = string | string[] | undefined;
+
+class Session extends WebStandardStreamableHTTPServerTransport {
+  /** The server's own requests that have no response yet. */
+  readonly asked = new Set<unknown>();
+
+  constructor(readonly token: string) {
+    super({ sessionIdGenerator: randomUUID });
+  }
+
+  override send(...[message, options]: Parameters<WebStandardStreamableHTTPServerTransport["send"]>): Promise<void> {
+    if ("method" in message && "id" in message) this.asked.add(message.id);
+    return super.send(message, options);
+  }
+}
+
+export class Sessions {
+  private readonly open = new Map<string, Session>();
+
+  constructor(private readonly createServer: (token: string) => Server) {}
+
+  tokenOf(id: Header): string | undefined {
+    return this.open.get(String(id))?.token;
+  }
+
+  /** Whether a body responds to a request that the server has not made, or has had its response to. */
+  isUnasked(id: Header, body: unknown): boolean {
+    const messages = [body].flat().map((message) => Object(message) as object);
+    return messages.some(
+      (message) => "result" in message && "id" in message && !this.open.get(String(id))?.asked.delete(message.id),
+    );
+  }
+
+  /** The gate has checked that a session which the request names is this token's. */
+  async fetch(request: Request, parsedBody: unknown, token: string): Promise<Response> {
+    const id = request.headers.get("mcp-session-id");
+    const session = id === null ? new Session(token) : this.open.get(id);
+    const error = { code: -32001, message: "This session has ended. Send initialize again." };
+    if (!session) return Response.json({ jsonrpc: "2.0", id: null, error }, { status: 404 });
+    if (id === null) await this.createServer(token).connect(session);
+    const response = await session.handleRequest(request, { parsedBody });
+    if (session.sessionId === undefined) return response;
+    this.open.delete(session.sessionId);
+    if (request.method !== "DELETE" || !response.ok) this.open.set(session.sessionId, session);
+    for (const [id, old] of [...this.open].filter(([, other]) => other.token === token).slice(0, -MOST_SESSIONS)) {
+      this.open.delete(id);
+      void old.close();
+    }
+    return response;
+  }
+}

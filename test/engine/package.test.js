@@ -1,0 +1,36 @@
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { readFileSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { test } from "node:test";
+import { COMMAND, Space } from "../support/space.js";
+
+test("the packed tarball installs and runs with nothing but Node on the path", (t) => {
+  const space = new Space(t, { "a.py": "def f(): pass\n", "../user/package.json": "{}" });
+  const npm = (cwd, ...args) => execFileSync("npm", [...args, "--silent"], { cwd, encoding: "utf8" }).trim();
+  const tarball = npm(".", "pack", "--ignore-scripts", "--pack-destination", space.base).split("\n").at(-1);
+  npm(space.path("../user"), "install", "--offline", "--no-audit", join(space.base, tarball));
+  symlinkSync(process.execPath, space.place("../bin/node"));
+  const env = { CORDON_HOME: space.home, PATH: dirname(space.path("../bin/node")) };
+  const input = JSON.stringify({ tool: "outline", args: { path: "a.py" } });
+  const output = execFileSync(space.path("../user/node_modules/.bin/cordon"), ["call"], {
+    cwd: space.root,
+    env,
+    input,
+  });
+  assert.equal(JSON.parse(output).symbols[0].name, "f");
+});
+
+for (const version of ["18.20.4", "20.18.3"]) {
+  test(`on Node ${version} it says which version it needs`, () => {
+    const pretend = `data:text/javascript,Object.defineProperty(process.versions, "node", { value: "${version}" })`;
+    const { status, stderr } = spawnSync(process.execPath, ["--import", pretend, COMMAND, "--version"], {
+      encoding: "utf8",
+    });
+    assert.deepEqual([status, stderr], [2, `cordon: Cordon needs Node 20.19 or later, and this is Node ${version}.\n`]);
+  });
+}
+
+test("--version gives the package's", (t) => {
+  assert.equal(new Space(t).cli(["--version"]).stdout, `cordon ${JSON.parse(readFileSync("package.json")).version}\n`);
+});

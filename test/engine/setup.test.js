@@ -1,0 +1,77 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { renameSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { Space } from "../support/space.js";
+
+const THEIRS = `\uFEFF{\r\n\t// Mine.\r\n\t"mcpServers": { "db": { "command": "db", "env": { "URL": "pg://me:${crypto.randomUUID()}@db/x" } } },\r\n\t"servers": { "db": {} },\r\n\t"hooks": {\r\n\t\t"PreToolUse": [\r\n\t\t\t{ "hooks": [{ "command": "lint" }] }\r\n\t\t]\r\n\t}\r\n}\r\n`;
+const files = (space) => Object.entries(space.snapshot(space.root)).filter(([, entry]) => entry.startsWith("100"));
+
+for (const [host, serverFile, hookFile, hookOf] of [
+  ["claude", ".mcp.json", ".claude/settings.local.json", ({ PreToolUse }) => PreToolUse[0].hooks[0].command],
+  ["vscode", ".vscode/mcp.json", ".github/hooks/cordon-vscode.json", ({ PreToolUse }) => PreToolUse[0].command],
+  ["copilot", ".github/mcp.json", ".github/hooks/cordon-copilot.json", ({ preToolUse }) => preToolUse[0].bash],
+  ["gemini", ".gemini/settings.json", ".gemini/settings.json", ({ BeforeTool }) => BeforeTool[0].hooks[0].command],
+]) {
+  test(`the entries for ${host} run as written, from anywhere, and go without a trace`, (t) => {
+    const space = new Space(t, { "a.txt": "one\n" });
+    const [before, awkward] = [files(space), join(space.base, "it's $(here) `x`")];
+    renameSync(space.root, awkward);
+    space.root = awkward;
+    assert.equal(space.cli(["setup", host, "--set", 'deny=["a.txt"]']).status, 0);
+    const input = JSON.stringify({ cwd: space.root, tool_name: "read_file", tool_input: { path: "a.txt" } });
+    const [hook, options] = [
+      hookOf(JSON.parse(space.text(hookFile)).hooks),
+      { cwd: space.base, env: space.env, encoding: "utf8" },
+    ];
+    assert.match(spawnSync("sh", ["-c", hook], { ...options, input }).stdout, /"deny"/);
+    assert.equal(spawnSync("sh", ["-c", hook.replace("cordon.js", "gone.js")], options).status, 2);
+
+    const { servers, mcpServers = servers } = JSON.parse(space.text(serverFile));
+    const { command, args, env } = mcpServers.cordon;
+    const call = JSON.stringify({
+      jsonrpc: "2.0",
+      id: 1,
+      method: "tools/call",
+      params: { name: "read", arguments: { path: "a.txt" } },
+    });
+    assert.match(spawnSync(command, args, { ...options, env, input: call }).stdout, /"denied"/);
+    assert.equal(space.audit().at(-1).outcome, "denied");
+
+    space.cli(["setup", host, "--remove"]);
+    assert.deepEqual(files(space), before);
+  });
+
+  test(`setting up ${host} keeps what was there, shows no credential, and adds nothing twice`, (t) => {
+    const space = new Space(t, { [serverFile]: THEIRS, [hookFile]: THEIRS.replace("{", '{ "version": 1,') });
+    const before = files(space);
+    const shown = space.cli(["setup", host, "--dry-run"]).stdout;
+    assert.deepEqual(
+      [/^\+.*hook --host/m.test(shown), /pg:\/\/me:\w/.test(shown), files(space)],
+      [true, false, before],
+    );
+    space.cli(["setup", host, "--allow", "write"]);
+    assert.ok(space.cli(["setup", host]).stdout.includes("write"));
+    assert.equal(space.text(hookFile).split(`--host ${host}`).length - 1, host === "copilot" ? 2 : 1);
+    assert.doesNotMatch(space.text(serverFile), /[^\r]\n/);
+    assert.match(space.cli(["setup", host]).stdout, /already set up/);
+    space.cli(["setup", host, "--remove"]);
+    const squeezed = (list) => list.map(([name, text]) => [name, text.replace(/\s/g, "")]);
+    assert.deepEqual(squeezed(files(space)), squeezed(before));
+    assert.match(space.cli(["setup", host, "--remove"]).stdout, /not set up/);
+  });
+}
+
+for (const [text, cause] of [
+  ["{ oops", /not valid JSON/],
+  ["[]", /not a JSON object/],
+  ['{ "hooks": [] }', /"hooks"/],
+]) {
+  test(`a configuration of ${text} is named, and no file is changed`, (t) => {
+    const space = new Space(t, { ".claude/settings.local.json": text });
+    const [before, { status, stderr }] = [files(space), space.cli(["setup", "claude"])];
+    assert.deepEqual([status, files(space)], [1, before]);
+    assert.match(stderr, cause);
+  });
+}
