@@ -11,10 +11,14 @@ const stamp = "node_modules/.installed-from";
 const wanted = createHash("sha256").update(readFileSync("package-lock.json")).digest("hex");
 if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== wanted) {
   console.log("▸ Installing the npm packages");
-  const { status } = spawnSync("npm ci --include=dev --ignore-scripts --legacy-peer-deps --no-audit --no-fund", {
-    stdio: "inherit",
-    shell: true,
-  });
+  // A global install from git passes its own setting down.
+  const { status } = spawnSync(
+    "npm ci --global=false --include=dev --ignore-scripts --legacy-peer-deps --no-audit --no-fund",
+    {
+      stdio: "inherit",
+      shell: true,
+    },
+  );
   if (status !== 0) process.exit(status ?? 1);
   writeFileSync(stamp, wanted);
 }

@@ -37,11 +37,3 @@ export type FromPanel =
   | { type: "diff"; id: number }
   | { type: "command"; id: number; tool: CommandName; args: CommandArgs[CommandName] }
   | { type: "settings" };
-
-/** Spells out the characters with which a name or a line could pass for another. */
-export function withVisibleControls(text: string): string {
-  return text.replace(
-    /[^\P{Cc}\t]|\p{Bidi_Control}|[\u{E0000}-\u{E007F}]/gu,
-    (control) => `‹U+${control.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}›`,
-  );
-}

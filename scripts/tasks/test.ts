@@ -30,7 +30,14 @@ const STAGES: Record<string, () => void | Promise<void>> = {
     say("Testing in VS Code");
     runTestsIn("test/editor");
   },
+  install() {
+    say("Installing the last commit from its git URL");
+    runTestsIn("test/install");
+  },
 };
+
+/** These take minutes each, and only run when they are named. */
+const SLOW = ["install"];
 
 function runTestsIn(folder: string): void {
   const files = readdirSync(folder).filter((name) => name.endsWith(".test.js"));
@@ -49,5 +56,6 @@ const unknown = wanted.find((name) => !(name in STAGES));
 if (unknown) throw new Stop(`There is no stage "${unknown}". The stages are: ${Object.keys(STAGES).join(", ")}.`);
 setUpRust({ withLinters: true });
 await build();
-for (const [name, stage] of Object.entries(STAGES)) if (wanted.length === 0 || wanted.includes(name)) await stage();
+for (const [name, stage] of Object.entries(STAGES))
+  if (wanted.length === 0 ? !SLOW.includes(name) : wanted.includes(name)) await stage();
 say("All checks passed");

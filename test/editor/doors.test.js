@@ -53,8 +53,10 @@ test("VS Code's own MCP client reads and edits, and the panel shows the change a
     old_string: "function withTax",
     new_string: "function taxed",
   });
-  await bench.page.waitForTimeout(3000);
-  await bench.page.screenshot({ path: "/tmp/d1.png" });
+  await click(bench.page.locator(".monaco-dialog-box"), "Yes");
+  await click(bench.page.locator(".notifications-toasts"), "Respond");
+  await bench.page.locator(".quick-input-list").getByText("Allow Once").waitFor();
+  await bench.page.locator(".quick-input-list").getByText("Allow Once").click();
   assert.match(await edit, /change_id/);
   assert.match(bench.text("src/prices.js"), /function taxed/);
   await click(panel.locator("article", { hasText: "prices.js" }), "Undo");

@@ -52,7 +52,8 @@ for (const [transport, era] of ["stdio", "HTTP"].flatMap((transport) =>
         [(await client.call("edit", hostile)).code, (await client.call("edit", EDIT)).code],
         ["rejected", "cancelled"],
       );
-      assert.match(asked[0].message, /^Cordon asks for your approval\.\n\n````diff\n[^]*^-one$[^]*\n````$/m);
+      assert.match(asked[0].message, /^Cordon asks for your approval\.\n(\n {4}.*)*\n {4}-one(\n {4}.*)+$/);
+      assert.ok(!asked[0].message.includes("]("));
       assert.equal(space.text("a.txt"), "one\n");
       await client.call("edit", EDIT);
       await client.call("edit", { ...EDIT, old_string: "two", new_string: "three" });

@@ -2,7 +2,7 @@
 
 import { useState } from "preact/hooks";
 import type { ApprovalRequest, Choice } from "../../extension/src/generated/protocol.js";
-import { withVisibleControls } from "../../extension/src/panel-messages.js";
+import { withVisibleControls } from "../../extension/src/plain-text.js";
 import { send } from "../editor.js";
 import { Files } from "./changes.js";
 import { Diff } from "./code.js";

@@ -2,7 +2,8 @@
 
 import { useState } from "preact/hooks";
 import type { ToolResult } from "../../extension/src/generated/protocol.js";
-import { type CallEntry, withVisibleControls } from "../../extension/src/panel-messages.js";
+import type { CallEntry } from "../../extension/src/panel-messages.js";
+import { withVisibleControls } from "../../extension/src/plain-text.js";
 import { Approval } from "./approval.js";
 import { firstChangedLine } from "./code.js";
 import { Icon, PathLink } from "./parts.js";

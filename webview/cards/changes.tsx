@@ -2,7 +2,7 @@
 
 import { useState } from "preact/hooks";
 import type { ChangedFile, CommandResult } from "../../extension/src/generated/protocol.js";
-import { withVisibleControls } from "../../extension/src/panel-messages.js";
+import { withVisibleControls } from "../../extension/src/plain-text.js";
 import { command } from "../editor.js";
 import { Icon, PathLink, Problem } from "./parts.js";
 import { Items } from "./search.js";

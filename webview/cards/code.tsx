@@ -1,7 +1,7 @@
 /** Numbered lines of text, and diffs. */
 
 import { useState } from "preact/hooks";
-import { withVisibleControls } from "../../extension/src/panel-messages.js";
+import { withVisibleControls } from "../../extension/src/plain-text.js";
 import { plural } from "./parts.js";
 
 const FIRST_ROWS = 14;

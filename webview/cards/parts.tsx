@@ -2,7 +2,7 @@
 
 import type { ComponentChildren } from "preact";
 import type { Rule } from "../../extension/src/generated/protocol.js";
-import { withVisibleControls } from "../../extension/src/panel-messages.js";
+import { withVisibleControls } from "../../extension/src/plain-text.js";
 import { send } from "../editor.js";
 
 export function Icon({ name, label }: { name: string; label?: string }) {

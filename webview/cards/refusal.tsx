@@ -1,7 +1,7 @@
 /** A refusal or a failure, with its type, its rule and its hints. */
 
 import type { Failure } from "../../extension/src/generated/protocol.js";
-import { withVisibleControls } from "../../extension/src/panel-messages.js";
+import { withVisibleControls } from "../../extension/src/plain-text.js";
 import { send } from "../editor.js";
 import { Text } from "./code.js";
 import { Edits } from "./edits.js";

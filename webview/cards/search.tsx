@@ -3,7 +3,7 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { GlobResult, GrepResult, LsResult, Match, Skipped } from "../../extension/src/generated/protocol.js";
-import { withVisibleControls } from "../../extension/src/panel-messages.js";
+import { withVisibleControls } from "../../extension/src/plain-text.js";
 import { Icon, PathLink, plural } from "./parts.js";
 
 const FIRST_ITEMS = 12;

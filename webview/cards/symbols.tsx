@@ -1,7 +1,7 @@
 /** Symbols with their signatures or their source, and a folder's tree. */
 
 import type { Branch, Described } from "../../extension/src/generated/protocol.js";
-import { withVisibleControls } from "../../extension/src/panel-messages.js";
+import { withVisibleControls } from "../../extension/src/plain-text.js";
 import { Text } from "./code.js";
 import { Icon, PathLink, plural } from "./parts.js";
 import { Items } from "./search.js";

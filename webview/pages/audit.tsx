@@ -2,7 +2,7 @@
 
 import { useState } from "preact/hooks";
 import type { CommandResult } from "../../extension/src/generated/protocol.js";
-import { withVisibleControls } from "../../extension/src/panel-messages.js";
+import { withVisibleControls } from "../../extension/src/plain-text.js";
 import { Icon, Problem, timeOf } from "../cards/parts.js";
 import { command, useCommand } from "../editor.js";
 import { useFilter } from "./filter.js";

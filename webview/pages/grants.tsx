@@ -1,6 +1,6 @@
 /** What agents may do without asking. */
 
-import { withVisibleControls } from "../../extension/src/panel-messages.js";
+import { withVisibleControls } from "../../extension/src/plain-text.js";
 import { Problem } from "../cards/parts.js";
 import { command, send, useCommand } from "../editor.js";
 import { sessionName } from "../taint.js";

@@ -1,6 +1,6 @@
 /** The project's facts, with those that wait for review. */
 
-import { withVisibleControls } from "../../extension/src/panel-messages.js";
+import { withVisibleControls } from "../../extension/src/plain-text.js";
 import { Problem, timeOf, Warning } from "../cards/parts.js";
 import { command, useCommand } from "../editor.js";
 

@@ -2,7 +2,7 @@
 
 import { styleText } from "node:util";
 import type { CommandOutputs } from "../generated/protocol.js";
-import { withVisibleControls } from "../panel-messages.js";
+import { withVisibleControls } from "../plain-text.js";
 
 type Style = Parameters<typeof styleText>[0];
 

@@ -2,7 +2,7 @@
 
 import { inputRequired, type InputRequiredResult } from "@modelcontextprotocol/server";
 import type { Answer, ApprovalRequest, Choice, Step } from "../generated/protocol.js";
-import { withVisibleControls } from "../panel-messages.js";
+import { asPlainText } from "../plain-text.js";
 
 const CHOICES: Choice[] = ["once", "file", "folder", "session"];
 const MOST_ANSWER_TOKENS = 4000;
@@ -24,7 +24,7 @@ export function ask(step: Extract<Step, { step: "approve" | "model" }>): InputRe
     type: "string" as const,
     title: "Allow",
     enum: offers.map(({ choice }) => choice),
-    enumNames: offers.map(({ label }) => withVisibleControls(label)),
+    enumNames: offers.map(({ label }) => asPlainText(label)),
     default: "once",
   };
   const approval = inputRequired.elicit({
@@ -48,11 +48,12 @@ export function answerIn(state: string, responses: Responses = {}): [ticket: str
   return [ticket, { answer: "approval", hash, choice: (action === "accept" && picked) || "reject" }];
 }
 
-/** Some clients draw the message as Markdown, so all that comes from files or the agent stands in one code block. */
+/** Some clients draw the message as Markdown or in a notification, so all that comes from files or the agent stands in one code block. */
 function describe({ wish, cautions, explanation, diff }: ApprovalRequest): string {
   const said = explanation && `It says: “${explanation.replaceAll("\n", " ")}”`;
   const lines = [`An agent wants to ${wish}.`, ...cautions, ...(said ? [said] : []), "", ...diff.split("\n")];
-  const text = lines.map(withVisibleControls).join("\n").trimEnd();
-  const fence = "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2) + 1);
-  return `Cordon asks for your approval.\n\n${fence}diff\n${text}\n${fence}`;
+  return `Cordon asks for your approval.\n\n${lines
+    .map((line) => `    ${asPlainText(line)}`)
+    .join("\n")
+    .trimEnd()}`;
 }

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import type { Answer, ApprovalRequest, Choice } from "../generated/protocol.js";
 import type { History } from "./history.js";
-import { asPlainText } from "./plain-text.js";
+import { asPlainText } from "../plain-text.js";
 import type { Proposals } from "./proposals.js";
 
 /** Requests that come within this time share one notification. */

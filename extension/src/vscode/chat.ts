@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import { Halt, type Link, type Message, Turn } from "../agent/loop.js";
 import { type Calls, subjectOf } from "./calls.js";
 import { asModel } from "./models.js";
-import { asPlainText } from "./plain-text.js";
+import { asPlainText } from "../plain-text.js";
 
 /** What a chat keeps with each answer, also across a reload. */
 interface Kept {

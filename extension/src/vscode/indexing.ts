@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import type { Calls } from "./calls.js";
 import type { History } from "./history.js";
-import { asPlainText } from "./plain-text.js";
+import { asPlainText } from "../plain-text.js";
 
 const POLL_MS = 500;
 

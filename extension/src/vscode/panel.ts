@@ -5,7 +5,7 @@ import type { CallEntry, FromPanel, ToPanel } from "../panel-messages.js";
 import type { Approvals } from "./approvals.js";
 import type { Calls } from "./calls.js";
 import type { History } from "./history.js";
-import { asPlainText } from "./plain-text.js";
+import { asPlainText } from "../plain-text.js";
 import type { Rules } from "./rules.js";
 
 const BURST_MS = 30;

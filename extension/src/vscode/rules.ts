@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import type { Verdict } from "../generated/protocol.js";
 import { DENY_FILES } from "../generated/names.js";
 import type { Calls } from "./calls.js";
-import { asPlainText } from "./plain-text.js";
+import { asPlainText } from "../plain-text.js";
 
 const BADGES: Partial<Record<string, string>> = { secret: "⊘", denied: "⊘", read_only: "RO" };
 

@@ -5,7 +5,7 @@ import * as vscode from "vscode";
 import { movedHome } from "../engine/machine.js";
 import { HOSTS } from "../generated/names.js";
 import type { Calls } from "./calls.js";
-import { asPlainText } from "./plain-text.js";
+import { asPlainText } from "../plain-text.js";
 import type { Proposals } from "./proposals.js";
 
 const NAMES: Record<string, string> = {
@@ -52,7 +52,7 @@ export function registerSetup(
     if (!remove) await link();
     const done = await calls.command("setup", args);
     if (done.success)
-      void vscode.window.showInformationMessage(`Done. Restart ${picked.label} to have it take effect.`);
+      void vscode.window.showInformationMessage(`Done. It takes effect when ${picked.label} next starts.`);
     else void vscode.window.showErrorMessage(asPlainText(done.error));
   };
   return [

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import type { Approvals } from "./approvals.js";
 import type { Calls } from "./calls.js";
-import { asPlainText } from "./plain-text.js";
+import { asPlainText } from "../plain-text.js";
 
 export class Status implements vscode.Disposable {
   private readonly access = vscode.window.createStatusBarItem("cordon.access", vscode.StatusBarAlignment.Left);
