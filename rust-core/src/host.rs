@@ -1,4 +1,5 @@
-//! What the core asks of the machine. Each method is one blocking system call and decides nothing. Paths are
+//! What the core asks of the machine. Each method is one blocking system call, or the same few for each of many
+//! paths, and decides nothing. Paths are
 //! absolute, with `/` between their parts on every platform.
 
 use schemars::JsonSchema;
@@ -24,6 +25,16 @@ pub trait Host {
     fn open(&self, path: &str, purpose: Purpose) -> HostResult<Handle>;
     fn stat_open(&self, file: Handle) -> HostResult<Stat>;
     fn read(&self, file: Handle, into: &mut [u8]) -> HostResult<usize>;
+    /// Reads whole files, whose paths each end in a NUL, one after another into `into`. Gives each one's length, or
+    /// a negative number for the first that fails or may not have fitted, after which the rest mean nothing.
+    fn read_all(&self, paths: &str, mut into: &mut [u8], lengths: &mut [i32]) {
+        for (path, length) in paths.split_terminator('\0').zip(lengths) {
+            let read = |file| (self.read(file, into), self.close(file)).0;
+            let count = self.open(path, Purpose::Read).and_then(read).ok().filter(|count| *count < into.len());
+            *length = count.map_or(-1, |count| count as i32);
+            into = &mut into[count.unwrap_or(0)..];
+        }
+    }
     fn write(&self, file: Handle, bytes: &[u8]) -> HostResult<usize>;
     fn truncate(&self, file: Handle, length: u64) -> HostResult<()>;
     fn set_mode(&self, file: Handle, mode: u32) -> HostResult<()>;
@@ -99,6 +110,18 @@ pub struct Stat {
     pub modified_ms: f64,
     /// When its content or its entry last changed. No program can set this.
     pub changed_ms: f64,
+}
+
+impl Stat {
+    /// Differs once the file has been written, replaced or renamed, if the clock has moved on.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        [self.size, self.identity.1, self.modified_ms.to_bits(), self.changed_ms.to_bits()].into_iter().fold(0, mixed)
+    }
+}
+
+/// One step of a quick hash.
+pub(crate) fn mixed(hash: u64, part: u64) -> u64 {
+    (hash ^ part).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(31)
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -63,6 +63,8 @@ settings! {
     "limits.maxPatternChars" max_pattern_chars: usize = 4_096;
     /// How long a search runs before it returns what it has, in seconds.
     "limits.searchSeconds" search_seconds: f64 = 20.0;
+    /// How much memory may go to what makes later searches quick, in bytes. 0 turns that off, with its work in the background.
+    "limits.searchCacheBytes" search_cache_bytes: usize = 256 * MIB;
     /// The largest file that is indexed, or checked for syntax errors after a change, in bytes.
     "limits.indexFileBytes" index_file_bytes: usize = 500_000;
     /// How many files of a GitHub repository are indexed.

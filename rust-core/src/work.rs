@@ -10,8 +10,8 @@ use crate::error::{Code, Error, Result};
 use crate::host::Host;
 use crate::index::jobs::{self, ParseJob, SyntaxCheck};
 use crate::index::{extract, languages};
+use crate::search::batch::{Batch, Found};
 use crate::search::scan::{ScanJob, Scanner};
-use crate::search::walk::Found;
 use crate::session::{Answer, Order, Step};
 use crate::tools::Context;
 use crate::web::page::PageJob;
@@ -26,7 +26,7 @@ pub enum Job {
     List(ListJob),
     Scan(ScanJob),
     /// When each file was last changed.
-    Times(Vec<Found>),
+    Times(Batch),
     Page(PageJob),
     Parse(ParseJob),
     Symbols {
@@ -53,6 +53,8 @@ pub struct Crew<'a> {
     unsent: Vec<Order>,
     started: u32,
     running: usize,
+    /// How many jobs it has out at most.
+    pub size: usize,
     /// Milliseconds since 1970.
     pub deadline: u64,
 }
@@ -95,8 +97,10 @@ impl Worker {
             }
             Job::Stamps { paths, now } => postcard::to_stdvec(&jobs::stamps(host, &paths, now)),
             Job::Times(files) => {
-                let time = |file: Found| (workspace.stat_found(&file).map_or(0.0, |stat| stat.modified_ms), file.shown);
-                postcard::to_stdvec(&files.into_iter().map(time).collect::<Vec<_>>())
+                let time = |file: Found| {
+                    (workspace.stat_found(&file).map_or(0.0, |stat| stat.modified_ms), file.shown.to_owned())
+                };
+                postcard::to_stdvec(&files.iter().map(time).collect::<Vec<_>>())
             }
         }
         .ok()
@@ -105,16 +109,13 @@ impl Worker {
 
 impl<'a> Crew<'a> {
     pub fn new(context: &'a Context<'a>, deadline: u64) -> Self {
-        Self { context, unsent: vec![], started: 0, running: 0, deadline }
-    }
-
-    /// Each worker has a job in hand and one waiting, so that none stands still between two.
-    pub fn size(&self) -> usize {
-        2 * self.context.shared.config.borrow().workers.max(1)
+        // Each worker has a job in hand and one waiting, so that none stands still between two.
+        let size = 2 * context.shared.config.borrow().workers.max(1);
+        Self { context, unsent: vec![], started: 0, running: 0, size, deadline }
     }
 
     pub fn has_room(&self) -> bool {
-        self.running < self.size()
+        self.running < self.size
     }
 
     pub fn is_idle(&self) -> bool {

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { NodeHost } from "../../extension/src/engine/host.ts";
 import { Space } from "../support/space.js";
 
@@ -89,4 +90,20 @@ test("cordon check names the rule", (t) => {
   const { stdout, status } = new Space(t, { ".cordonignore": "# private\ndata/\n" }).cli(["check", "data/a.csv"]);
   assert.equal(status, 0);
   assert.match(stdout, /Denied.*"data\/", \.cordonignore:2/);
+});
+
+test("a search sees a write that keeps a file's size and time, a rename and a new rule, after it has sketched them", async (t) => {
+  const space = new Space(t, { "a/one.txt": "thread\n", "b/two.txt": "needle\n", ".gitignore": "x\n" });
+  const agent = space.process();
+  const found = async () => (await agent.ok("grep", { pattern: "needle", output: "files" })).files;
+  const rewrite = (path, text) => fs.utimesSync(space.put(path, text), 1e9, 1e9);
+  rewrite("a/one.txt", "thread\n");
+  rewrite(".gitignore", "x\n");
+  await setTimeout(1100);
+  assert.deepEqual([await found(), await found(), await found()], Array(3).fill(["b/two.txt"]));
+  rewrite("a/one.txt", "needle\n");
+  assert.deepEqual(await found(), ["a/one.txt", "b/two.txt"]);
+  fs.renameSync(space.path("b/two.txt"), space.path("b/three.txt"));
+  rewrite(".gitignore", "a\n");
+  assert.deepEqual(await found(), ["b/three.txt"]);
 });

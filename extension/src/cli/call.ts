@@ -17,5 +17,6 @@ export async function call(options: Options): Promise<number> {
     const output = options.format === "text" ? forPerson(step.text.join("")) : `${JSON.stringify(step.result)}\n`;
     if (!process.stdout.write(output)) await once(process.stdout, "drain");
   }
+  engine.endChores();
   return status;
 }

@@ -10,6 +10,7 @@ import type {
   Document,
   Step,
 } from "../generated/protocol.js";
+import { Chores } from "./chores.js";
 import { type Bindings, compileCore, instantiateCore } from "./core.js";
 import { type CancelFlag, NodeHost } from "./host.js";
 import type { Network } from "./network.js";
@@ -32,6 +33,9 @@ export class Engine {
   private core: InstanceType<Bindings["WasmCore"]>;
   private hasRestarted = false;
   private documents: Document[] = [];
+  private readonly chores = new Chores((cancelFlag) => {
+    if (this.core.hasChores()) void this.command('{"tool": "chores"}', {}, cancelFlag);
+  });
 
   /** `folder` is the one that the build put the core in. */
   constructor(
@@ -68,7 +72,7 @@ export class Engine {
   /** An agent's call. */
   call(request: string | Uint8Array, caller: Caller = {}, cancelFlag?: CancelFlag, onStep?: OnStep): Promise<DoorStep> {
     const bytes = typeof request === "string" ? Buffer.from(request) : request;
-    return this.run(cancelFlag, () => this.core.call(bytes, caller), onStep);
+    return this.chores.around(() => this.run(cancelFlag, () => this.core.call(bytes, caller), onStep));
   }
 
   /** An agent's call that its client has sent again, with the answer to the core's question. */
@@ -103,7 +107,13 @@ export class Engine {
     return this.run(cancelFlag, () => this.core.resume(ticket, answer), onStep);
   }
 
+  /** For when no more calls will come. Those under way still finish. */
+  endChores(): void {
+    this.chores.end();
+  }
+
   dispose(): void {
+    this.endChores();
     this.host.reset();
   }
 

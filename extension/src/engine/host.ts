@@ -1,4 +1,4 @@
-/** The core's `Host` on Node. Each method is one system call; `rust-core/src/host.rs` says what each must do. */
+/** The core's `Host` on Node. `rust-core/src/host.rs` says what each method must do. */
 
 import { randomFillSync } from "node:crypto";
 import * as fs from "node:fs";
@@ -79,6 +79,17 @@ export class NodeHost {
     return fs.readSync(file, into, 0, into.length, null);
   }
 
+  readAll(paths: string, into: Uint8Array, lengths: Int32Array): void {
+    let start = 0;
+    for (const [index, path] of paths.split("\0").slice(0, -1).entries()) {
+      const end = readInto(path, into, start);
+      lengths[index] = end - start;
+      // What does not fit is read by itself, and those after it again.
+      if (end < start) return;
+      start = end;
+    }
+  }
+
   write(file: number, bytes: Uint8Array): number {
     return fs.writeSync(file, bytes);
   }
@@ -148,6 +159,25 @@ export class NodeHost {
 
   cancelled(): boolean {
     return this.cancelFlag !== undefined && Atomics.load(this.cancelFlag, 0) !== 0;
+  }
+}
+
+/** Gives where the file ends, or -1. */
+function readInto(path: string, into: Uint8Array, start: number): number {
+  let file;
+  try {
+    file = fs.openSync(path, OPEN_FLAGS[0] ?? O_RDONLY);
+    for (let end = start; end < into.length;) {
+      const count = fs.readSync(file, into, end, into.length - end, null);
+      end += count;
+      // A file system that gives less than it was asked for, before the end, gives whole blocks.
+      if (end < into.length && (count === 0 || count % 512 !== 0)) return end;
+    }
+    return -1;
+  } catch {
+    return -1;
+  } finally {
+    if (file !== undefined) fs.closeSync(file);
   }
 }
 

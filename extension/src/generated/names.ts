@@ -40,6 +40,7 @@ export const SETTING_KEYS = [
   "limits.diagnosticsMs",
   "limits.maxPatternChars",
   "limits.searchSeconds",
+  "limits.searchCacheBytes",
   "limits.indexFileBytes",
   "limits.indexRepoFiles",
   "limits.repoBytes",

@@ -1783,6 +1783,7 @@ export interface CommandArgs {
      */
     explanation?: string;
   };
+  chores: Record<string, never>;
   /**
    * The request's headers.
    */
@@ -1902,6 +1903,7 @@ export interface CommandOutputs {
   token_rotate: NewToken & Partial<Changed>;
   token_grant: Done & Partial<Changed>;
   token_revoke: Done & Partial<Changed>;
+  chores: Done;
   gate: GateResult;
   hook: HookResult;
   setup: SetupResult & Partial<Changed>;

@@ -51,6 +51,7 @@ class Lines implements Transport {
       else await this.receive(line.toString().trim());
     }
     this.hasEnded = true;
+    this.engine.endChores();
     await this.closeIfStuck();
   }
 

@@ -5,6 +5,7 @@ mod access;
 mod agent;
 mod audit;
 mod check;
+mod chores;
 mod gate;
 mod hook;
 mod indexes;
@@ -45,6 +46,7 @@ pub fn registry() -> Registry {
         Registered::new::<tokens::TokenRotate>(),
         Registered::new::<tokens::TokenGrant>(),
         Registered::new::<tokens::TokenRevoke>(),
+        Registered::new::<chores::Chores>(),
         Registered::new::<gate::Gate>(),
         Registered::new::<hook::Hook>(),
         Registered::new::<setup::Setup>(),

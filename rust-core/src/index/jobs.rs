@@ -5,9 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::extract::{self, Symbol};
 use super::languages;
 use crate::host::{Host, Stat};
-use crate::search::walk::Found;
-use crate::text::kind::{self, FileType};
-use crate::text::lines;
+use crate::search::batch::{Batch, Found};
+use crate::text::{kind, lines};
 use crate::workspace::{Unread, Workspace};
 
 /// Stands for a file's state. It is `UNPROVEN` if the file could change again without the stamp doing so.
@@ -16,8 +15,9 @@ pub const UNPROVEN: Stamp = 0;
 
 #[derive(Serialize, Deserialize)]
 pub struct ParseJob {
-    /// Each with the stamp that the index has for it.
-    pub files: Vec<(Found, Stamp)>,
+    pub files: Batch,
+    /// The stamp that the index has for each.
+    pub known: Vec<Stamp>,
     pub max_bytes: usize,
 }
 
@@ -41,11 +41,9 @@ pub struct SyntaxCheck {
 
 /// A file system's clock is coarse, so what was changed just before `now` may be changed again at the same time.
 pub fn stamp(stat: Option<&Stat>, now: u64) -> Stamp {
-    let Some(Stat { size, identity, modified_ms, changed_ms, .. }) = stat else { return 1 };
-    let tick = if changed_ms % 1000.0 == 0.0 { 2000.0 } else { 30.0 };
-    let mixed = [*size, identity.1, modified_ms.to_bits(), changed_ms.to_bits()]
-        .iter()
-        .fold(0u64, |all, part| (all ^ part).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(31));
+    let Some(stat @ Stat { changed_ms, .. }) = stat else { return 1 };
+    let (tick, mixed) =
+        (if (changed_ms / 1000.0).floor() * 1000.0 == *changed_ms { 2000.0 } else { 30.0 }, stat.fingerprint());
     if changed_ms + tick > now as f64 { UNPROVEN } else { (mixed ^ mixed >> 32) as u32 | 2 }
 }
 
@@ -56,19 +54,19 @@ pub fn stamps(host: &dyn Host, paths: &str, now: u64) -> Vec<Stamp> {
 
 impl ParseJob {
     /// Ends early if it has to stop.
-    pub fn run(self, host: &dyn Host, workspace: &Workspace, must_stop: &dyn Fn() -> bool) -> Vec<(Found, Parsed)> {
+    pub fn run(self, host: &dyn Host, workspace: &Workspace, must_stop: &dyn Fn() -> bool) -> Vec<(String, Parsed)> {
         let (mut buffer, mut outcomes) = (vec![], vec![]);
-        for (file, known) in self.files {
+        for (file, known) in self.files.iter().zip(self.known) {
             let stat = workspace.stat_found(&file);
             let now = if file.unsaved.is_some() { UNPROVEN } else { stamp(stat.as_ref(), host.now()) };
-            let size = file.unsaved.as_ref().map_or(stat.map_or(0, |stat| stat.size), |text| text.len() as u64);
+            let size = file.unsaved.map_or(stat.map_or(0, |stat| stat.size), |text| text.len() as u64);
             let outcome = match () {
                 () if size > self.max_bytes as u64 => Parsed::TooLarge,
                 () if now == known && now != UNPROVEN => Parsed::Unchanged,
                 () if must_stop() => break,
                 () => parse(host, workspace, &file, now, &mut buffer).unwrap_or(Parsed::Unreadable),
             };
-            outcomes.push((file.without_text(), outcome));
+            outcomes.push((file.shown.to_owned(), outcome));
         }
         outcomes
     }
@@ -80,7 +78,7 @@ fn parse(host: &dyn Host, workspace: &Workspace, file: &Found, stamp: Stamp, buf
         Err(Unread::TooLarge) => return Some(Parsed::TooLarge),
         loaded => loaded.ok().filter(|_| workspace.is_still_in_place(file))?,
     };
-    if kind::of(file.real(), bytes, encoding).0 != FileType::Text {
+    if !kind::is_text(file.real(), bytes, encoding) {
         return Some(Parsed::Binary);
     }
     let view = workspace.view(file.real(), bytes.to_vec(), encoding).ok()?;
@@ -93,7 +91,7 @@ fn parse(host: &dyn Host, workspace: &Workspace, file: &Found, stamp: Stamp, buf
     if is_marked || text.len() > 20_000 && text.len() / view.line_count() > 1000 {
         return Some(Parsed::Generated);
     }
-    extract::symbols(host, languages::of(&file.shown)?, text).map(|symbols| Parsed::Symbols(stamp, symbols))
+    extract::symbols(host, languages::of(file.shown)?, text).map(|symbols| Parsed::Symbols(stamp, symbols))
 }
 
 impl SyntaxCheck {

@@ -6,9 +6,10 @@ use std::cell::RefCell;
 use super::jobs::{ParseJob, Parsed, Stamp, UNPROVEN};
 use super::{Choices, Index, Indexed, languages};
 use crate::error::{Result, quoted};
+use crate::search::batch::Batch;
 use crate::search::filter::PathPattern;
 use crate::search::report::Coverage;
-use crate::search::walk::{self, Entry, Found, Visit, Visitor, Walk, WalkArgs};
+use crate::search::walk::{self, Entry, Visit, Visitor, Walk, WalkArgs};
 use crate::tools::Context;
 use crate::work::{Crew, Job};
 use crate::workspace::listing::{Listing, Role};
@@ -123,7 +124,7 @@ pub async fn refresh(
     }
     save(context, index, is_patient)?;
     if let Some(watched) = refresher.watched.filter(|_| !is_late) {
-        let share = watched.len().div_ceil(Crew::new(context, 0).size()).max(512);
+        let share = watched.len().div_ceil(Crew::new(context, 0).size).max(512);
         let paths: Vec<String> = watched.chunks(share).map(|paths| paths.join("\0") + "\0").collect();
         // Stamped as of the walk's start, so that whatever changed during it is unproven.
         let known = stamps(context, paths.clone(), started).await?;
@@ -176,7 +177,7 @@ fn save(context: &Context, index: &RefCell<Index>, is_wanted: bool) -> Result<()
 }
 
 impl Visitor for Refresher<'_> {
-    type Output = Vec<(Found, Parsed)>;
+    type Output = Vec<(String, Parsed)>;
     const BATCH: usize = 64;
 
     fn enter(&mut self, listing: &Listing) {
@@ -213,38 +214,31 @@ impl Visitor for Refresher<'_> {
         if is_folder { Visit::Next } else { Visit::Work }
     }
 
-    fn job(&mut self, files: Vec<Found>) -> Job {
+    fn job(&mut self, files: Batch) -> Job {
         self.watched.iter_mut().for_each(|watched| watched.extend(files.iter().map(|file| file.real().to_owned())));
         self.batches.push_back(files.len());
         let index = self.index.borrow();
-        let known = |file: Found| {
-            let stamp = index.files.get(&file.shown).map_or(UNPROVEN, |known| known.stamp);
-            (file, stamp)
-        };
-        Job::Parse(ParseJob { files: files.into_iter().map(known).collect(), max_bytes: self.max_bytes })
+        let known =
+            files.iter().map(|file| index.files.get(file.shown).map_or(UNPROVEN, |known| known.stamp)).collect();
+        Job::Parse(ParseJob { files, known, max_bytes: self.max_bytes })
     }
 
     fn take(&mut self, outcomes: Self::Output, coverage: &mut Coverage) -> Result<bool> {
         let (mut index, is_whole) = (self.index.borrow_mut(), self.batches.pop_front() == Some(outcomes.len()));
-        for (file, outcome) in outcomes {
+        for (shown, outcome) in outcomes {
             match outcome {
                 Parsed::Unchanged | Parsed::Symbols(..) if self.files_left == 0 => return Ok(false),
                 Parsed::Unchanged => {
-                    index
-                        .files
-                        .entry(file.shown)
-                        .and_modify(|known| known.checked_in = known.checked_in.max(self.round));
+                    index.files.entry(shown).and_modify(|known| known.checked_in = known.checked_in.max(self.round));
                     self.files_left -= 1;
                 }
                 // A refresh that began later has the newer word.
-                Parsed::Symbols(..)
-                    if index.files.get(&file.shown).is_some_and(|known| known.checked_in > self.round) =>
-                {
+                Parsed::Symbols(..) if index.files.get(&shown).is_some_and(|known| known.checked_in > self.round) => {
                     self.files_left -= 1
                 }
                 Parsed::Symbols(stamp, symbols) => {
                     index.files.insert(
-                        file.shown,
+                        shown,
                         Indexed { stamp, symbols, names: String::new(), checked_in: self.round }.with_names(),
                     );
                     (self.files_left, index.freshness.unsaved) = (self.files_left - 1, index.freshness.unsaved + 1);

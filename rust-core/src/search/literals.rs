@@ -4,6 +4,7 @@
 use memchr::memmem::{self, Finder};
 use regex_syntax::hir::{Class, Hir, HirKind};
 
+use super::grams::{self, Grams};
 use crate::text::placeholder;
 
 const MOST: usize = 16;
@@ -15,6 +16,8 @@ const FOLDING_TO_ASCII: [&str; 2] = ["\u{17F}", "\u{212A}"];
 pub struct Literals {
     /// In lower case, if `ignores_case`.
     finders: Vec<Finder<'static>>,
+    /// For each finder.
+    hashes: Vec<Vec<u32>>,
     ignores_case: bool,
 }
 
@@ -32,7 +35,20 @@ impl Literals {
             return None;
         }
         pieces.iter_mut().filter(|_| ignores_case).for_each(|piece| piece.make_ascii_lowercase());
-        Some(Self { finders: pieces.iter().map(|piece| Finder::new(piece).into_owned()).collect(), ignores_case })
+        Some(Self {
+            finders: pieces.iter().map(|piece| Finder::new(piece).into_owned()).collect(),
+            hashes: pieces.iter().map(|piece| grams::hashes(piece).collect()).collect(),
+            ignores_case,
+        })
+    }
+
+    pub fn has_grams(&self) -> bool {
+        !self.hashes.iter().any(Vec::is_empty)
+    }
+
+    /// True wherever `may_be_in` is.
+    pub fn may_be_among(&self, grams: &Grams, folds_to_ascii: bool) -> bool {
+        self.ignores_case && folds_to_ascii || self.hashes.iter().any(|hashes| grams.may_hold(hashes))
     }
 
     pub fn may_be_in(&self, bytes: &[u8], scratch: &mut Vec<u8>) -> bool {
@@ -45,11 +61,14 @@ impl Literals {
             let chunk = &bytes[start..bytes.len().min(start + CHUNK_BYTES + overlap)];
             scratch.clear();
             scratch.extend(chunk.iter().map(u8::to_ascii_lowercase));
-            let is_ascii = chunk.iter().fold(0, |all, byte| all | byte) < 0x80;
-            holds(scratch)
-                || !is_ascii && FOLDING_TO_ASCII.iter().any(|letter| memmem::find(chunk, letter.as_bytes()).is_some())
+            holds(scratch) || folds_to_ascii(chunk)
         })
     }
+}
+
+pub fn folds_to_ascii(bytes: &[u8]) -> bool {
+    let is_ascii = bytes.iter().fold(0, |all, byte| all | byte) < 0x80;
+    !is_ascii && FOLDING_TO_ASCII.iter().any(|letter| memmem::find(bytes, letter.as_bytes()).is_some())
 }
 
 /// The most telling choice: the one whose shortest piece is longest.

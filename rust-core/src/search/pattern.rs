@@ -20,6 +20,7 @@ pub struct Pattern {
 
 pub struct Compiled {
     pub regex: Regex,
+    pub is_multiline: bool,
     /// Absent if the pattern has none that every match must hold.
     pub literals: Option<Literals>,
 }
@@ -59,7 +60,7 @@ impl Pattern {
         let regex = Regex::builder()
             .build_from_hir(&hir)
             .map_err(|_| self.invalid("it is too big once compiled. Repeat less"))?;
-        Ok(Compiled { regex, literals: Literals::of(&hir) })
+        Ok(Compiled { regex, is_multiline: self.is_multiline, literals: Literals::of(&hir) })
     }
 
     fn invalid(&self, problem: &str) -> Error {

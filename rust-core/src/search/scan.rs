@@ -1,29 +1,31 @@
-//! Searches a batch of files on a worker. Only a file's masked view is ever matched.
+//! Searches a batch of files on a worker, and sketches those that it reads. Only a file's masked view is ever matched.
 
-use std::ops::Range;
+use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use regex_automata::Input;
 use serde::{Deserialize, Serialize};
 
+use super::batch::{Batch, Found};
+use super::grams::Grams;
+use super::literals;
+use super::matches::{Hit, Matches, hits};
 use super::pattern::{Compiled, Pattern};
 use super::report::Skipped;
-use super::walk::Found;
-use crate::text::kind::{self, FileType};
-use crate::text::lines;
-use crate::text::view::View;
-use crate::workspace::{Unread, Workspace};
+use super::sketches::{self, Forecast, Made, Sketch};
+use crate::text::{kind, lines};
+use crate::workspace::{Stamp, Unread, Workspace};
 
-/// How much of a file is searched between two looks at the clock.
-const STRIDE_BYTES: usize = 256 << 10;
 /// Search results are for finding a place, so they show less of a long line than `read` does.
 const MOST_LINE_CHARS: usize = 500;
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct ScanJob {
-    pub pattern: Pattern,
-    pub wanted: Wanted,
-    pub files: Vec<Found>,
+    /// Without one, the files are only sketched.
+    pub query: Option<(Pattern, Wanted)>,
+    pub files: Batch,
+    /// One for each file, or none at all if stamps are not to be taken.
+    pub forecasts: Vec<Option<(Stamp, Forecast)>>,
+    pub makes_sketches: bool,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -40,6 +42,7 @@ pub enum Wanted {
 pub struct Scanned {
     pub files: Vec<FileHits>,
     pub skipped: Skipped,
+    pub sketches: Vec<Made>,
     /// Whether the job gave up before its last file.
     pub is_cut_short: bool,
     /// Why the pattern could not be compiled.
@@ -53,16 +56,6 @@ pub struct FileHits {
     pub hits: Vec<Hit>,
 }
 
-#[derive(Serialize, Deserialize)]
-pub struct Hit {
-    pub line: usize,
-    /// The line, or with `multiline` the lines. A long one is cut to a window around the match, with `…`.
-    pub text: String,
-    /// The `context` lines.
-    pub before: Vec<String>,
-    pub after: Vec<String>,
-}
-
 #[derive(Default)]
 pub struct Scanner {
     compiled: Option<(Pattern, Rc<Compiled>)>,
@@ -71,135 +64,124 @@ pub struct Scanner {
     scratch: Vec<u8>,
 }
 
+/// One job under way.
+struct Scan<'a> {
+    workspace: &'a Workspace,
+    query: Option<(Rc<Compiled>, Wanted)>,
+    scratch: &'a mut Vec<u8>,
+    must_stop: &'a dyn Fn() -> bool,
+    taken: usize,
+    scanned: Scanned,
+}
+
 impl Scanner {
     pub fn scan(&mut self, workspace: &Workspace, job: ScanJob, must_stop: &dyn Fn() -> bool) -> Scanned {
-        let (mut scanned, mut wanted) = (Scanned::default(), job.wanted);
-        let compiled = match self.compiled.take().filter(|(known, _)| *known == job.pattern) {
-            Some((_, compiled)) => compiled,
-            None => match job.pattern.compile() {
-                Ok(compiled) => Rc::new(compiled),
-                Err(error) => return Scanned { problem: Some(error.to_string()), ..scanned },
-            },
+        let query = match job.query.map(|(pattern, wanted)| Ok((self.compile(pattern)?, wanted))).transpose() {
+            Ok(query) => query,
+            Err(problem) => return Scanned { problem: Some(problem), ..Scanned::default() },
         };
-        self.compiled = Some((job.pattern.clone(), compiled.clone()));
-        for (index, file) in job.files.into_iter().enumerate() {
-            if scanned.is_cut_short || index % 16 == 15 && must_stop() {
-                scanned.is_cut_short = true;
-                break;
-            }
-            let view = match self.candidate(workspace, &file, &compiled) {
-                Ok(Some(view)) => view,
-                Ok(None) => continue,
-                Err(Unread::Binary) => {
-                    scanned.skipped.binary += 1;
-                    continue;
-                }
-                Err(Unread::TooLarge) => {
-                    scanned.skipped.too_large += 1;
-                    continue;
-                }
-                Err(Unread::Failed) => {
-                    scanned.skipped.unreadable += 1;
-                    continue;
-                }
-            };
-            let (text, width) = (view.text(), workspace.settings().max_line_chars.min(MOST_LINE_CHARS));
-            let mut matches = Matches {
-                text,
-                compiled: &compiled,
-                is_multiline: job.pattern.is_multiline,
-                from: 0,
-                must_stop,
-                is_cut_short: false,
-            };
-            let (count, hits) = match &mut wanted {
-                Wanted::Files => (matches.next().map_or(0, |_| 1), vec![]),
-                Wanted::Counts => (matches.by_ref().map(|(lines, _)| lines::newlines(&text[lines]) + 1).sum(), vec![]),
-                Wanted::Lines { most, context } => {
-                    let hits = hits(text, matches.by_ref().take(*most), *context, width);
-                    *most -= hits.len();
-                    (hits.len(), hits)
-                }
-            };
-            scanned.is_cut_short = matches.is_cut_short;
-            if count > 0 && workspace.is_still_in_place(&file) {
-                scanned.files.push(FileHits { shown: file.shown, count, hits });
-            }
-            if matches!(wanted, Wanted::Lines { most: 0, .. }) {
-                break;
+        let mut scan =
+            Scan { workspace, query, scratch: &mut self.scratch, must_stop, taken: 0, scanned: Scanned::default() };
+        // Stamps are taken before any byte is read, so a sketch is never older than its stamp.
+        let stamps = if job.forecasts.is_empty() { vec![] } else { workspace.stamps(job.files.reals()) };
+        let mut unread = vec![];
+        for (index, file) in job.files.iter().enumerate() {
+            let stamp = stamps.get(index).copied().flatten().filter(|_| file.unsaved.is_none());
+            match job.forecasts.get(index).copied().flatten().filter(|(known, _)| Some(*known) == stamp) {
+                None => unread.push((file, (index, stamp.filter(|_| job.makes_sketches)))),
+                Some((_, Forecast::MayMatch)) if scan.query.is_some() => unread.push((file, (index, None))),
+                Some(_) => {}
             }
         }
-        scanned
+        let mut was_read = vec![false; job.files.len()];
+        unread.iter().for_each(|(_, (index, _))| was_read[*index] = true);
+        let end = workspace.load_each(&unread, &mut self.buffer, |file, &(index, stamp), bytes| {
+            scan.take(file, stamp, bytes).map_break(|()| index)
+        });
+        let passed = job.forecasts.iter().zip(was_read).take(end.break_value().unwrap_or(usize::MAX));
+        for (_, forecast) in passed.filter_map(|(forecast, was_read)| forecast.filter(|_| !was_read)) {
+            scan.scanned.skipped.binary += usize::from(forecast == Forecast::Binary);
+            scan.scanned.skipped.too_large += usize::from(forecast == Forecast::TooLarge);
+        }
+        scan.scanned
     }
 
-    /// The file's view, unless its bytes show that it cannot match.
-    fn candidate(&mut self, workspace: &Workspace, file: &Found, compiled: &Compiled) -> Result<Option<View>, Unread> {
-        let fallback = workspace.charset(file.root, None).map_err(|_| Unread::Failed)?.encoding;
-        let bytes = workspace.load_found(file, &mut self.buffer)?;
-        let is_plain =
-            encoding_rs::Encoding::for_bom(bytes).map_or(fallback, |(marked, _)| marked).is_ascii_compatible();
-        if kind::of(file.real(), bytes, fallback).0 != FileType::Text {
-            return Err(Unread::Binary);
-        }
-        if is_plain && compiled.literals.as_ref().is_some_and(|literals| !literals.may_be_in(bytes, &mut self.scratch))
-        {
-            return Ok(None);
-        }
-        workspace.view(file.real(), bytes.to_vec(), fallback).map(Some).map_err(|_| Unread::Binary)
+    fn compile(&mut self, pattern: Pattern) -> Result<Rc<Compiled>, String> {
+        let compiled = match self.compiled.take().filter(|(known, _)| *known == pattern) {
+            Some((_, compiled)) => compiled,
+            None => Rc::new(pattern.compile().map_err(|error| error.to_string())?),
+        };
+        Ok(self.compiled.insert((pattern, compiled)).1.clone())
     }
 }
 
-/// For each match, its whole lines without the last newline, and where in the text it starts.
-struct Matches<'a> {
-    text: &'a str,
-    compiled: &'a Compiled,
-    is_multiline: bool,
-    from: usize,
-    must_stop: &'a dyn Fn() -> bool,
-    is_cut_short: bool,
-}
-
-impl Iterator for Matches<'_> {
-    type Item = (Range<usize>, usize);
-
-    fn next(&mut self) -> Option<Self::Item> {
-        let text = self.text;
-        while self.from < text.len() {
-            let end = if self.is_multiline {
-                text.len()
+impl Scan<'_> {
+    /// `stamp` is given if the file is to be sketched.
+    fn take(&mut self, file: &Found, stamp: Option<Stamp>, bytes: Result<&[u8], Unread>) -> ControlFlow<()> {
+        let encoding =
+            self.workspace.charset(file.root, None).map(|charset| charset.encoding).map_err(|_| Unread::Failed);
+        let text = bytes.and_then(|bytes| {
+            let encoding = encoding?;
+            let is_plain =
+                encoding_rs::Encoding::for_bom(bytes).map_or(encoding, |(marked, _)| marked).is_ascii_compatible();
+            if kind::is_text(file.real(), bytes, encoding) {
+                Ok((bytes, encoding, is_plain))
             } else {
-                lines::end_after(text, text.len().min(self.from + STRIDE_BYTES))
-            };
-            let found = self.compiled.regex.search(&Input::new(text).span(self.from..end));
-            // A final newline starts no line.
-            if let Some(found) = found.filter(|found| found.start() < text.len() || !text.ends_with('\n')) {
-                let last = lines::end_after(text, found.end().saturating_sub(1).max(found.start()));
-                self.from = last + 1;
-                return Some((lines::start_before(text, found.start())..last, found.start()));
+                Err(Unread::Binary)
             }
-            self.from = end + 1;
-            if self.from < text.len() && (self.must_stop)() {
-                self.is_cut_short = true;
-                break;
+        });
+        let sketch = stamp.and_then(|_| match text {
+            Ok((bytes, _, true)) => Some(Sketch::Text {
+                grams: Grams::of(bytes, self.scratch),
+                folds_to_ascii: literals::folds_to_ascii(bytes),
+            }),
+            Ok(_) => Some(Sketch::Opaque),
+            Err(Unread::Binary) => Some(Sketch::Binary),
+            Err(Unread::TooLarge) => Some(Sketch::TooLarge),
+            Err(Unread::Failed) => None,
+        });
+        self.scanned.sketches.extend(stamp.zip(sketch).map(|(stamp, sketch)| (sketches::key(file), stamp, sketch)));
+        let is_candidate = |bytes, scratch: &mut Vec<u8>, compiled: &Compiled| {
+            compiled.literals.as_ref().is_none_or(|literals| literals.may_be_in(bytes, scratch))
+        };
+        match (text, &self.query) {
+            (Err(Unread::Binary), _) => self.scanned.skipped.binary += 1,
+            (Err(Unread::TooLarge), _) => self.scanned.skipped.too_large += 1,
+            (Err(Unread::Failed), _) => self.scanned.skipped.unreadable += 1,
+            (Ok((bytes, encoding, is_plain)), Some((compiled, _)))
+                if !is_plain || is_candidate(bytes, self.scratch, compiled) =>
+            {
+                match self.workspace.view(file.real(), bytes.to_vec(), encoding) {
+                    Ok(view) => self.search(file, view.text()),
+                    Err(_) => self.scanned.skipped.binary += 1,
+                }
             }
+            _ => {}
         }
-        None
+        self.taken += 1;
+        self.scanned.is_cut_short |= self.taken % 32 == 0 && (self.must_stop)();
+        let is_full = matches!(self.query, Some((_, Wanted::Lines { most: 0, .. })));
+        if is_full || self.scanned.is_cut_short { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
-}
 
-fn hits(text: &str, matches: impl Iterator<Item = (Range<usize>, usize)>, context: usize, width: usize) -> Vec<Hit> {
-    let (mut passed, mut line) = (0, 1);
-    let cut = |line: &str| lines::excerpt(line, 0, width).into_owned();
-    let hit = |(range, start): (Range<usize>, usize)| {
-        line += lines::newlines(&text[passed..range.start]);
-        passed = range.start;
-        let mut own = text[range.clone()].split('\n');
-        let first = lines::excerpt(own.next().unwrap_or_default(), start - range.start, width).into_owned();
-        let mut before: Vec<_> = text[..range.start].split_terminator('\n').rev().take(context).map(cut).collect();
-        before.reverse();
-        let after =
-            text.get(range.end + 1..).unwrap_or_default().split_terminator('\n').take(context).map(cut).collect();
-        Hit { line, text: own.fold(first, |all, next| all + "\n" + &cut(next)), before, after }
-    };
-    matches.map(hit).collect()
+    /// Apart from `take`, so that V8 has less to optimise before a first search is quick.
+    #[inline(never)]
+    fn search(&mut self, file: &Found, text: &str) {
+        let Some((compiled, wanted)) = &mut self.query else { return };
+        let width = self.workspace.settings().max_line_chars.min(MOST_LINE_CHARS);
+        let mut matches = Matches::new(text, &compiled.regex, compiled.is_multiline, self.must_stop);
+        let (count, hits) = match wanted {
+            Wanted::Files => (matches.next().map_or(0, |_| 1), vec![]),
+            Wanted::Counts => (matches.by_ref().map(|(lines, _)| lines::newlines(&text[lines]) + 1).sum(), vec![]),
+            Wanted::Lines { most, context } => {
+                let hits = hits(text, matches.by_ref().take(*most), *context, width);
+                *most -= hits.len();
+                (hits.len(), hits)
+            }
+        };
+        self.scanned.is_cut_short = matches.is_cut_short;
+        if count > 0 && self.workspace.is_still_in_place(file) {
+            self.scanned.files.push(FileHits { shown: file.shown.to_owned(), count, hits });
+        }
+    }
 }

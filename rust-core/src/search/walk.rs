@@ -4,16 +4,17 @@ use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::rc::Rc;
 
 use schemars::JsonSchema;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
+use super::batch::Batch;
 use super::report::Coverage;
 use crate::error::{Code, Error, Result, quoted};
-use crate::host::Kind;
+use crate::host::{Kind, Stat};
 use crate::tools::Context;
 use crate::work::{Crew, Handed, Job};
 use crate::workspace::listing::{ListJob, Listed, Listing, Role};
-use crate::workspace::{CheckedPath, Intent, Place, joined};
+use crate::workspace::{CheckedPath, Intent, Place, Workspace};
 
 /// A small tree is listed within this time on the session's own thread, and then starts no worker.
 const FIRST_SLICE_MS: u64 = 5;
@@ -28,16 +29,6 @@ pub struct WalkArgs {
     /// Also look at what .gitignore lists, and in node_modules and .git.
     #[serde(default)]
     pub include_ignored: bool,
-}
-
-/// A file that a walk came upon and the rules allow. It is for workers what a `CheckedPath` is for tools.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Found {
-    pub root: usize,
-    pub shown: String,
-    real: String,
-    /// The text of its document, if that has unsaved typing.
-    pub unsaved: Option<Vec<u8>>,
 }
 
 pub struct Entry<'a> {
@@ -66,13 +57,15 @@ pub trait Visitor {
     /// What a worker makes of a batch of files.
     type Output: DeserializeOwned;
     const BATCH: usize = 256;
+    /// Whether it is a chore, which leaves most of the workers free.
+    const IS_GENTLE: bool = false;
 
     fn visit(&mut self, entry: &Entry, coverage: &mut Coverage) -> Visit;
 
     /// Is told of each folder's listing, before its entries.
     fn enter(&mut self, _listing: &Listing) {}
 
-    fn job(&mut self, files: Vec<Found>) -> Job {
+    fn job(&mut self, files: Batch) -> Job {
         Job::Times(files)
     }
 
@@ -116,24 +109,15 @@ enum Halt {
     Stopped,
 }
 
-impl Found {
-    pub fn without_text(self) -> Self {
-        Self { unsaved: None, ..self }
-    }
-
-    pub fn real(&self) -> &str {
-        &self.real
-    }
-}
-
 impl Entry<'_> {
     pub fn name(&self) -> &str {
         self.below.rsplit('/').next().unwrap_or_default()
     }
 
-    pub fn found(&self) -> Found {
-        let real = if self.real[1].is_empty() { self.real[0].to_owned() } else { joined(self.real[0], self.real[1]) };
-        Found { root: self.root, shown: self.shown.to_owned(), real, unsaved: None }
+    pub fn stat(&self, workspace: &Workspace) -> Option<Stat> {
+        let mut batch = Batch::default();
+        batch.push(self.root, self.shown, self.real, |_| None);
+        workspace.stat_found(&batch.iter().next()?)
     }
 }
 
@@ -170,9 +154,10 @@ impl<'a> Walk<'a> {
     pub async fn run_for<V: Visitor>(mut self, seconds: f64, visitor: &mut V) -> Result<(Coverage, Vec<String>)> {
         let host = &self.context.shared.host;
         let mut crew = Crew::new(self.context, host.now().saturating_add((seconds * 1000.0) as u64));
+        crew.size = if V::IS_GENTLE { crew.size.div_ceil(4) } else { crew.size };
         let first = self.list_job(usize::MAX, FIRST_SLICE_MS);
         self.accept(self.context.workspace.list(&first));
-        let (mut batch, mut batches) = (vec![], VecDeque::<(u32, Option<Handed>)>::new());
+        let (mut batch, mut batches) = (Batch::default(), VecDeque::<(u32, Option<Handed>)>::new());
         let mut has_ended = false;
         let is_late = 'walk: loop {
             while crew.has_room() && !has_ended {
@@ -185,7 +170,7 @@ impl<'a> Walk<'a> {
                     Halt::BatchIsFull => {}
                     Halt::NeedsListing if self.wanted.is_empty() => break,
                     Halt::NeedsListing => {
-                        let share = self.wanted.len().div_ceil(crew.size()).min(64);
+                        let share = self.wanted.len().div_ceil(crew.size).min(64);
                         crew.start(Job::List(self.list_job(share, SLICE_MS)))?;
                         continue;
                     }
@@ -227,11 +212,12 @@ impl<'a> Walk<'a> {
     }
 
     fn accept(&mut self, listed: Listed) {
-        self.listings.extend(listed.listings.into_iter().map(|(place, listing)| (place, Rc::new(listing))));
+        self.context.workspace.keep_listings(&listed.listings);
+        self.listings.extend(listed.listings);
         self.wanted.extend(listed.unfinished);
     }
 
-    fn advance<V: Visitor>(&mut self, visitor: &mut V, batch: &mut Vec<Found>) -> Halt {
+    fn advance<V: Visitor>(&mut self, visitor: &mut V, batch: &mut Batch) -> Halt {
         while batch.len() < V::BATCH {
             let visit = match self.stack.last_mut() {
                 None => {
@@ -270,7 +256,7 @@ impl<'a> Walk<'a> {
         Halt::BatchIsFull
     }
 
-    fn begin(&mut self, start: &CheckedPath, visitor: &mut impl Visitor, batch: &mut Vec<Found>) -> Visit {
+    fn begin(&mut self, start: &CheckedPath, visitor: &mut impl Visitor, batch: &mut Batch) -> Visit {
         if !start.is_folder() {
             self.shown = start.shown().to_owned();
             self.below = self.shown.rfind('/').map_or(0, |at| at + 1);
@@ -305,13 +291,12 @@ impl<'a> Walk<'a> {
         root: usize,
         real: [&str; 2],
         visitor: &mut impl Visitor,
-        batch: &mut Vec<Found>,
+        batch: &mut Batch,
     ) -> Visit {
         let entry = Entry { role, shown: &self.shown, below: &self.shown[self.below..], root, real };
         let visit = visitor.visit(&entry, &mut self.coverage);
         if matches!(visit, Visit::Work) && role != Role::Secret {
-            let found = entry.found();
-            batch.push(Found { unsaved: self.context.workspace.unsaved_bytes(&found.real), ..found });
+            batch.push(root, &self.shown, real, |real| self.context.workspace.unsaved_bytes(real));
             return Visit::Next;
         }
         visit
@@ -325,7 +310,7 @@ impl<'a> Walk<'a> {
     }
 
     /// A link goes through the resolver, so the rules bind its target too.
-    fn follow(&mut self, name: &str, visitor: &mut impl Visitor, batch: &mut Vec<Found>) -> Visit {
+    fn follow(&mut self, name: &str, visitor: &mut impl Visitor, batch: &mut Batch) -> Visit {
         let place = self.stack.last().map(|frame| frame.place.join(name)).filter(|_| self.args.follow_symlinks);
         let Some(place) = place else { return self.pass_link(None) };
         let path = match self.context.workspace.check(&place, Intent::Read).map_err(|error| error.code()) {

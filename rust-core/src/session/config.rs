@@ -1,6 +1,6 @@
 //! What a door tells a session about its surroundings, and what the session makes of it.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use schemars::JsonSchema;
@@ -12,6 +12,7 @@ use crate::error::{Code, Error, Result};
 use crate::guard::grants::{Scope, Standing};
 use crate::host::{Host, Platform};
 use crate::index::github::Repository;
+use crate::search::sketches::Sketches;
 use crate::settings::Settings;
 use crate::store::Store;
 use crate::workspace::{Documents, RootConfig, Roots, Snapshot, Workspace};
@@ -61,6 +62,9 @@ pub struct Setup {
     pub settings_file: Vec<u8>,
     /// Set if the workspace is a downloaded repository.
     pub repository: Option<Repository>,
+    pub sketches: RefCell<Sketches>,
+    /// Whether the whole workspace has been listed once.
+    pub is_listed: Cell<bool>,
 }
 
 impl Setup {
@@ -89,7 +93,17 @@ impl Setup {
         let snapshot = Snapshot { roots, settings: settings.clone(), state, trusted: config.trusted, mask_key };
         let (snapshot, workspace) =
             (serde_json::json!(snapshot).to_string(), Workspace::new(host.clone(), snapshot, documents.clone())?);
-        Ok(Self { settings, workspace, snapshot, standing, root_problems, settings_file, repository: None })
+        Ok(Self {
+            settings,
+            workspace,
+            snapshot,
+            standing,
+            root_problems,
+            settings_file,
+            repository: None,
+            sketches: RefCell::default(),
+            is_listed: Cell::default(),
+        })
     }
 
     /// A repository is a workspace of its own: untrusted, without grants, and with no rule lifted.
@@ -113,6 +127,8 @@ impl Setup {
             root_problems,
             settings_file: vec![],
             repository: Some(repository),
+            sketches: RefCell::default(),
+            is_listed: Cell::default(),
         })
     }
 }

@@ -67,6 +67,14 @@ impl Core {
         self.shared.setup().map_or(Settings::default().max_request_bytes, |setup| setup.settings.max_request_bytes)
     }
 
+    /// Whether the command `chores` has anything to do.
+    pub fn has_chores(&self) -> bool {
+        let has_chores = |setup: Rc<Setup>| {
+            setup.settings.search_cache_bytes > 0 && (!setup.is_listed.get() || setup.sketches.borrow().needs_pass)
+        };
+        self.shared.setup().is_ok_and(has_chores)
+    }
+
     /// Takes all of the editor's documents that have unsaved typing: those that have changed, and the paths of the rest.
     pub fn set_documents(&mut self, changed: Vec<Document>, unchanged: &[String]) {
         let (platform, mut documents) = (self.shared.config.borrow().platform, self.shared.documents.borrow_mut());

@@ -1,5 +1,7 @@
 //! Tells text from images, PDFs and other binary files, by content first.
 
+use std::sync::LazyLock;
+
 use encoding_rs::Encoding;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -36,7 +38,7 @@ pub fn of(name: &str, bytes: &[u8], encoding: &'static Encoding) -> (FileType, &
     if head.starts_with(b"%PDF-") {
         return (FileType::Pdf, "application/pdf");
     }
-    let is_binary = has_nul && !is_wide || BINARY_EXTENSIONS.binary_search(&extension.as_str()).is_ok();
+    let is_binary = has_nul && !is_wide || has_binary_extension(name);
     // Some signatures are ordinary words, such as "BM" and "GIF", so a signature alone does not make a file binary.
     let signature = (is_binary || has_nul).then(|| infer::get(head)).flatten();
     match signature {
@@ -51,8 +53,28 @@ pub fn of(name: &str, bytes: &[u8], encoding: &'static Encoding) -> (FileType, &
     }
 }
 
-pub fn has_binary_extension(name: &str) -> bool {
-    BINARY_EXTENSIONS.binary_search(&extension(name).as_str()).is_ok()
+/// As [`of`] would say, but quickly for the usual file.
+pub fn is_text(path: &str, bytes: &[u8], encoding: &'static Encoding) -> bool {
+    let head = &bytes[..bytes.len().min(SNIFF_BYTES)];
+    let is_usual = memchr::memchr(0, head).is_none() && !head.starts_with(b"%PDF-") && !has_binary_extension(path);
+    is_usual || of(path, bytes, encoding).0 == FileType::Text
+}
+
+/// A walk asks this of every file, so extensions are compared as numbers.
+pub fn has_binary_extension(path: &str) -> bool {
+    const fn number(extension: &[u8]) -> u64 {
+        let (mut bytes, mut at) = ([0; 8], 0);
+        while at < extension.len() {
+            (bytes[at], at) = (extension[at].to_ascii_lowercase(), at + 1);
+        }
+        u64::from_be_bytes(bytes)
+    }
+    static NUMBERS: LazyLock<Vec<u64>> =
+        LazyLock::new(|| BINARY_EXTENSIONS.iter().map(|known| number(known.as_bytes())).collect());
+    let end = &path.as_bytes()[path.len().saturating_sub(8)..];
+    end.iter()
+        .rposition(|byte| *byte == b'.')
+        .is_some_and(|dot| NUMBERS.binary_search(&number(&end[dot + 1..])).is_ok())
 }
 
 /// In lower case, without the dot.
@@ -83,7 +105,7 @@ fn text_mime_type(extension: &str) -> &'static str {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn the_binary_extensions_are_sorted_for_their_search() {
-        assert!(super::BINARY_EXTENSIONS.is_sorted());
+    fn the_binary_extensions_are_sorted_and_short_for_their_search() {
+        assert!(super::BINARY_EXTENSIONS.is_sorted() && super::BINARY_EXTENSIONS.iter().all(|known| known.len() < 8));
     }
 }

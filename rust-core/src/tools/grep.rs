@@ -8,16 +8,18 @@ use serde::{Deserialize, Serialize};
 
 use super::Source;
 use super::{Capability, Context, Output, Plan, Tool};
-use crate::error::{Code, Result, counted, on_one_line};
+use crate::error::{Result, counted, on_one_line};
 use crate::guard::fence::Fence;
-use crate::search::filter::{self, Include};
+use crate::search::batch::Batch;
+use crate::search::filter;
+use crate::search::matches::Hit;
 use crate::search::pattern::Pattern;
 use crate::search::report::Coverage;
-use crate::search::scan::{FileHits, Hit, ScanJob, Scanned, Wanted};
-use crate::search::walk::{self, Entry, Found, Visit, Visitor, Walk, WalkArgs};
-use crate::text::{kind, lines, window};
+use crate::search::scan::{FileHits, Scanned, Wanted};
+use crate::search::selection::Selection;
+use crate::search::walk::{self, Entry, Visit, Visitor, Walk, WalkArgs};
+use crate::text::{lines, window};
 use crate::work::Job;
-use crate::workspace::listing::Role;
 
 const DEFAULT_MATCHES: usize = 100;
 const MOST_CONTEXT: usize = 100;
@@ -98,14 +100,8 @@ struct Match {
     after: Vec<String>,
 }
 
-/// Picks the files that a search looks in.
-pub struct Selection {
-    pub include: Include,
-}
-
-struct Searcher {
-    selection: Selection,
-    pattern: Pattern,
+struct Searcher<'a> {
+    selection: Selection<'a>,
     shape: Shape,
     context: usize,
     /// The page, in matches from the first, and how many matches there have been.
@@ -137,11 +133,9 @@ impl Tool for Grep {
             is_whole_word: args.whole_word,
             is_multiline: args.multiline,
         };
-        pattern.parse()?;
         let (shape, offset) = (args.output.unwrap_or(Shape::Lines), args.offset.unwrap_or(0));
         let mut searcher = Searcher {
-            selection: Selection { include: Include::new(args.include.as_deref(), context.settings)? },
-            pattern,
+            selection: Selection::new(context.setup, Some(pattern), args.include.as_deref())?,
             shape,
             context: args.context.unwrap_or(0).min(MOST_CONTEXT),
             page: offset..offset.saturating_add(args.max_matches.unwrap_or(DEFAULT_MATCHES)),
@@ -162,21 +156,7 @@ impl Tool for Grep {
     }
 }
 
-impl Selection {
-    pub fn visit(&mut self, entry: &Entry, coverage: &mut Coverage) -> Visit {
-        match entry.role {
-            Role::Folder => self.include.note_folder(entry.name()),
-            _ if !self.include.admits(entry.below, entry.shown) => {}
-            Role::Secret => coverage.skipped.secret += 1,
-            Role::File if kind::has_binary_extension(entry.name()) => coverage.skipped.binary += 1,
-            Role::File => return Visit::Work,
-            _ => coverage.skipped.unreadable += 1,
-        }
-        Visit::Next
-    }
-}
-
-impl Searcher {
+impl Searcher<'_> {
     /// Counts a match, and says whether it is on the page. `None` if it is the first after the page.
     fn admit(&mut self, size: usize) -> Option<bool> {
         let is_on_page = self.page.contains(&self.passed);
@@ -215,14 +195,14 @@ impl Searcher {
     }
 }
 
-impl Visitor for Searcher {
+impl Visitor for Searcher<'_> {
     type Output = Scanned;
 
     fn visit(&mut self, entry: &Entry, coverage: &mut Coverage) -> Visit {
         self.selection.visit(entry, coverage)
     }
 
-    fn job(&mut self, files: Vec<Found>) -> Job {
+    fn job(&mut self, files: Batch) -> Job {
         // No more lines than this can fit, however many were asked for.
         let end = self.page.end.min(self.page.start.saturating_add(self.room / 8)).max(self.passed + 1);
         let wanted = match self.shape {
@@ -233,12 +213,11 @@ impl Visitor for Searcher {
             Shape::Files => Wanted::Files,
             Shape::Count => Wanted::Counts,
         };
-        Job::Scan(ScanJob { pattern: self.pattern.clone(), wanted, files })
+        self.selection.job(files, wanted)
     }
 
-    fn take(&mut self, scanned: Scanned, coverage: &mut Coverage) -> Result<bool> {
-        scanned.problem.map_or(Ok(()), |problem| Err(Code::InvalidPattern.because(problem)))?;
-        coverage.skipped += scanned.skipped;
+    fn take(&mut self, mut scanned: Scanned, coverage: &mut Coverage) -> Result<bool> {
+        self.selection.take(&mut scanned, coverage)?;
         Ok(scanned.files.into_iter().try_for_each(|file| self.add(file)).is_some() && !scanned.is_cut_short)
     }
 }

@@ -122,7 +122,7 @@ impl Visitor for Lister<'_> {
         self.room = room;
         let (kind, size) = match entry.role {
             Role::Folder => (EntryType::Directory, None),
-            Role::File => (EntryType::File, self.context.workspace.stat_found(&entry.found()).map(|stat| stat.size)),
+            Role::File => (EntryType::File, entry.stat(self.context.workspace).map(|stat| stat.size)),
             Role::Secret => (EntryType::File, None),
             _ => (EntryType::Other, None),
         };

@@ -3,16 +3,17 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::grep::Selection;
 use super::{Capability, Context, Output, Plan, Tool};
 use crate::change::tree::Tree;
 use crate::error::{Code, Result, counted, on_one_line};
 use crate::guard::fence::Fence;
-use crate::search::filter::{self, Include};
+use crate::search::batch::Batch;
+use crate::search::filter;
 use crate::search::pattern::Pattern;
 use crate::search::report::{Coverage, Skipped};
-use crate::search::scan::{ScanJob, Scanned, Wanted};
-use crate::search::walk::{self, Entry, Found, Visit, Visitor, Walk, WalkArgs};
+use crate::search::scan::{Scanned, Wanted};
+use crate::search::selection::Selection;
+use crate::search::walk::{self, Entry, Visit, Visitor, Walk, WalkArgs};
 use crate::text::splice::Replacement;
 use crate::text::{find, with_plain_endings};
 use crate::work::Job;
@@ -56,9 +57,8 @@ struct FileMatches {
     replacements: usize,
 }
 
-struct Candidates {
-    selection: Selection,
-    pattern: Pattern,
+struct Candidates<'a> {
+    selection: Selection<'a>,
     paths: Vec<String>,
     most: usize,
 }
@@ -118,18 +118,15 @@ impl Tool for Replace {
 /// The files that hold the text. A search that did not get through all of them is no ground for a change.
 async fn candidates(context: &Context<'_>, args: &Args) -> Result<(Vec<String>, Skipped, Vec<String>)> {
     filter::check_length(&args.old_string, context.settings)?;
-    let mut candidates = Candidates {
-        selection: Selection { include: Include::new(args.include.as_deref(), context.settings)? },
-        pattern: Pattern {
-            text: args.old_string.clone(),
-            is_literal: true,
-            is_case_sensitive: true,
-            is_whole_word: args.whole_word,
-            is_multiline: true,
-        },
-        paths: vec![],
-        most: context.settings.max_edits,
+    let pattern = Pattern {
+        text: args.old_string.clone(),
+        is_literal: true,
+        is_case_sensitive: true,
+        is_whole_word: args.whole_word,
+        is_multiline: true,
     };
+    let selection = Selection::new(context.setup, Some(pattern), args.include.as_deref())?;
+    let mut candidates = Candidates { selection, paths: vec![], most: context.settings.max_edits };
     let walk = Walk::new(context, walk::starts(context, args.path.as_deref())?, WalkArgs::default(), usize::MAX);
     let (coverage, warnings) = walk.run(&mut candidates).await?;
     if candidates.paths.len() > candidates.most {
@@ -146,20 +143,19 @@ async fn candidates(context: &Context<'_>, args: &Args) -> Result<(Vec<String>, 
     Ok((candidates.paths, coverage.skipped, warnings))
 }
 
-impl Visitor for Candidates {
+impl Visitor for Candidates<'_> {
     type Output = Scanned;
 
     fn visit(&mut self, entry: &Entry, coverage: &mut Coverage) -> Visit {
         self.selection.visit(entry, coverage)
     }
 
-    fn job(&mut self, files: Vec<Found>) -> Job {
-        Job::Scan(ScanJob { pattern: self.pattern.clone(), wanted: Wanted::Files, files })
+    fn job(&mut self, files: Batch) -> Job {
+        self.selection.job(files, Wanted::Files)
     }
 
-    fn take(&mut self, scanned: Scanned, coverage: &mut Coverage) -> Result<bool> {
-        scanned.problem.map_or(Ok(()), |problem| Err(Code::InvalidPattern.because(problem)))?;
-        coverage.skipped += scanned.skipped;
+    fn take(&mut self, mut scanned: Scanned, coverage: &mut Coverage) -> Result<bool> {
+        self.selection.take(&mut scanned, coverage)?;
         self.paths.extend(scanned.files.into_iter().map(|file| file.shown));
         Ok(!scanned.is_cut_short && self.paths.len() <= self.most)
     }

@@ -29,6 +29,8 @@ extern "C" {
     fn js_stat_open(this: &JsHost, file: Handle, into: &mut [f64]) -> Thrown<()>;
     #[wasm_bindgen(method, catch, js_name = read)]
     fn js_read(this: &JsHost, file: Handle, into: &mut [u8]) -> Thrown<usize>;
+    #[wasm_bindgen(method, js_name = readAll)]
+    fn js_read_all(this: &JsHost, paths: &str, into: &mut [u8], lengths: &mut [i32]);
     #[wasm_bindgen(method, catch, js_name = write)]
     fn js_write(this: &JsHost, file: Handle, bytes: &[u8]) -> Thrown<usize>;
     #[wasm_bindgen(method, catch, js_name = truncate)]
@@ -125,6 +127,10 @@ impl Host for JsHost {
 
     fn read(&self, file: Handle, into: &mut [u8]) -> HostResult<usize> {
         Ok(self.js_read(file, into)?)
+    }
+
+    fn read_all(&self, paths: &str, into: &mut [u8], lengths: &mut [i32]) {
+        self.js_read_all(paths, into, lengths);
     }
 
     fn write(&self, file: Handle, bytes: &[u8]) -> HostResult<usize> {

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_wasm_bindgen::{Serializer, from_value};
 use wasm_bindgen::prelude::*;
 
-use crate::{Core, Worker};
+use crate::{Core, Step, Worker};
 use host::JsHost;
 
 #[wasm_bindgen]
@@ -34,6 +34,11 @@ impl WasmCore {
         self.0.max_request_bytes()
     }
 
+    #[wasm_bindgen(js_name = hasChores)]
+    pub fn has_chores(&self) -> bool {
+        self.0.has_chores()
+    }
+
     #[wasm_bindgen(js_name = setDocuments)]
     pub fn set_documents(&mut self, changed: JsValue, unchanged: Vec<String>) -> Result<(), JsError> {
         self.0.set_documents(from_value(changed)?, &unchanged);
@@ -41,15 +46,15 @@ impl WasmCore {
     }
 
     pub fn call(&mut self, request: Vec<u8>, caller: JsValue) -> Result<JsValue, JsError> {
-        to_js(&self.0.call(request, from_value(caller)?))
+        step_to_js(&self.0.call(request, from_value(caller)?))
     }
 
     pub fn command(&mut self, request: Vec<u8>, caller: JsValue) -> Result<JsValue, JsError> {
-        to_js(&self.0.command(request, from_value(caller)?))
+        step_to_js(&self.0.command(request, from_value(caller)?))
     }
 
     pub fn resume(&mut self, ticket: &str, answer: JsValue) -> Result<JsValue, JsError> {
-        to_js(&self.0.resume(ticket, from_value(answer)?))
+        step_to_js(&self.0.resume(ticket, from_value(answer)?))
     }
 
     #[wasm_bindgen(js_name = takeUp)]
@@ -60,7 +65,7 @@ impl WasmCore {
         ticket: &str,
         answer: JsValue,
     ) -> Result<JsValue, JsError> {
-        to_js(&self.0.take_up(request, from_value(caller)?, ticket, from_value(answer)?))
+        step_to_js(&self.0.take_up(request, from_value(caller)?, ticket, from_value(answer)?))
     }
 
     pub fn crashed() -> Result<JsValue, JsError> {
@@ -86,6 +91,18 @@ impl WasmWorker {
 #[wasm_bindgen]
 pub fn manifest() -> Result<JsValue, JsError> {
     to_js(&crate::manifest())
+}
+
+/// Each string that crosses costs a call, so a result with long lists crosses as one.
+fn step_to_js(step: &Step) -> Result<JsValue, JsError> {
+    match step {
+        Step::Done(reply)
+            if reply.result.values().any(|value| value.as_array().is_some_and(|list| list.len() > 16)) =>
+        {
+            js_sys::JSON::parse(&serde_json::to_string(step)?).map_err(|_| JsError::new("not JSON"))
+        }
+        _ => to_js(step),
+    }
 }
 
 fn to_js(value: &impl Serialize) -> Result<JsValue, JsError> {

@@ -10,6 +10,9 @@ use super::rules::{Ignores, Scope};
 use super::{AbsolutePath, Place, Tier, Workspace, built_in, joined};
 use crate::host::Kind;
 
+/// How long a job goes on even where it finds all listings still good.
+const LONGEST_MS: u64 = 250;
+
 /// What an entry is to a walk. Denied and ignored entries are only counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
@@ -35,9 +38,11 @@ pub struct Listing {
     /// The files in it that rules were read from, and whether any of them is a link.
     pub rule_files: Vec<String>,
     pub has_linked_rules: bool,
+    /// Absent if the folder has no stamp.
+    pub(super) proof: Option<u64>,
 }
 
-/// Lists `folders` and those under them, in order, for a slice of time.
+/// Lists `folders` and those under them, in order, for a slice of time. Listings that are still good do not use it up.
 #[derive(Serialize, Deserialize)]
 pub struct ListJob {
     pub folders: Vec<Place>,
@@ -49,14 +54,14 @@ pub struct ListJob {
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Listed {
-    pub listings: Vec<(Place, Listing)>,
+    pub listings: Vec<(Place, Rc<Listing>)>,
     pub unfinished: Vec<Place>,
 }
 
 /// A folder, with all that the rules say on the way to it.
 pub(super) struct Folder {
-    real: AbsolutePath,
-    scopes: Vec<Scope>,
+    pub real: AbsolutePath,
+    pub scopes: Vec<Scope>,
     pub ignores: Ignores,
 }
 
@@ -68,6 +73,11 @@ impl Listing {
         let role = ROLES.into_iter().find(|role| rest.as_bytes().first() == Some(&(*role as u8)))?;
         let end = memchr::memchr(b'/', rest.as_bytes())?;
         Some((role, &rest[1..end], offset + end + 1))
+    }
+
+    /// Roughly the bytes that it takes to keep.
+    pub(super) fn size(&self) -> usize {
+        self.entries.len() + 2 * self.real.len() + 160
     }
 
     /// The names of the folders in it that a walk enters.
@@ -98,12 +108,24 @@ impl Workspace {
         let (mut listed, mut above) = (Listed::default(), HashMap::new());
         let mut stack: Vec<(Place, Option<Rc<Folder>>)> =
             job.folders.iter().rev().map(|place| (place.clone(), None)).collect();
-        let end = self.host.now() + job.milliseconds;
+        let (started, mut spent) = (self.host.now(), 0);
         while let Some((place, parent)) = stack.pop() {
-            let entered = parent.zip(place.split()).map(|(parent, (_, name))| self.enter(&parent, name));
-            let read = entered.or_else(|| self.reach(&place, &mut above)).and_then(|folder| self.read(folder, job));
+            let mut folder = || {
+                let entered = parent.as_ref().zip(place.split()).map(|(parent, (_, name))| self.enter(parent, name));
+                entered.or_else(|| self.reach(&place, &mut above))
+            };
+            let mut read = self.recall(&place, &mut folder, job);
+            let now = self.host.now();
+            if read.is_none() && spent >= job.milliseconds {
+                listed.unfinished.push(place);
+                continue;
+            }
+            if read.is_none() {
+                read = folder().and_then(|folder| self.read(folder, job));
+                spent += self.host.now().saturating_sub(now);
+            }
             let Some((folder, listing)) = read else {
-                listed.listings.push((place, Listing { is_unreadable: true, ..Listing::default() }));
+                listed.listings.push((place, Listing { is_unreadable: true, ..Listing::default() }.into()));
                 continue;
             };
             if place.depth() < job.deepest {
@@ -111,11 +133,11 @@ impl Workspace {
                 stack.extend(listing.folders().rev().map(|name| (place.join(name), Some(folder.clone()))));
             }
             listed.listings.push((place, listing));
-            if self.host.now() >= end {
+            if now > started + LONGEST_MS {
                 break;
             }
         }
-        listed.unfinished = stack.into_iter().map(|(place, _)| place).collect();
+        listed.unfinished.extend(stack.into_iter().map(|(place, _)| place));
         listed
     }
 
@@ -173,7 +195,8 @@ impl Workspace {
         self.ignore_files.add(&*self.host, &folder.real, &mut folder.ignores, may_exist);
     }
 
-    fn read(&self, mut folder: Folder, job: &ListJob) -> Option<(Folder, Listing)> {
+    fn read(&self, mut folder: Folder, job: &ListJob) -> Option<(Folder, Rc<Listing>)> {
+        let stamp = self.stamp_of(&folder);
         let mut entries = self.host.list(folder.real.as_str()).ok()?;
         let dotted: Vec<&str> =
             entries.iter().map(|(name, _)| name.as_str()).filter(|name| name.starts_with('.')).collect();
@@ -181,7 +204,11 @@ impl Workspace {
         // With its slash, a folder sorts where the paths under it do.
         entries.iter_mut().filter(|(_, kind)| *kind == Kind::Folder).for_each(|(name, _)| name.push('/'));
         entries.sort_unstable();
-        let mut listing = Listing { real: folder.real.as_str().to_owned(), ..Listing::default() };
+        let mut listing = Listing {
+            real: folder.real.as_str().to_owned(),
+            proof: stamp.map(|stamp| super::listings::proof(&folder, stamp, job)),
+            ..Listing::default()
+        };
         for (name, kind) in &entries {
             let name = name.trim_end_matches('/');
             if name.starts_with('.')
@@ -209,7 +236,7 @@ impl Workspace {
                 }
             }
         }
-        Some((folder, listing))
+        Some((folder, listing.into()))
     }
 
     /// `None` for a denied entry.

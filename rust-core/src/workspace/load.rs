@@ -1,26 +1,18 @@
-//! Reads the bytes at a checked path or of a file that a walk found, and makes their view.
+//! Reads the bytes at a checked path, and makes their view.
 
 use std::rc::Rc;
 
 use encoding_rs::Encoding;
 
-use super::{AbsolutePath, CheckedPath, Workspace};
+use super::{CheckedPath, Workspace};
 use crate::error::{Code, Error, Result, quoted};
 use crate::host::{HostError, Kind, OpenFile, Purpose, Stat};
-use crate::search::walk::Found;
 use crate::text::encoding::{self, Charset};
 use crate::text::placeholder::MaskKey;
 use crate::text::view::View;
 
 /// How often a file may be replaced between opening and verifying it.
 const ATTEMPTS: usize = 8;
-
-/// Why a file that a walk found was not searched.
-pub enum Unread {
-    Binary,
-    TooLarge,
-    Failed,
-}
 
 impl Workspace {
     /// The `encoding` argument, else the setting, else the editor's, else UTF-8.
@@ -35,46 +27,6 @@ impl Workspace {
 
     pub fn mask_key(&self, real: &str) -> MaskKey {
         self.mask_key.for_file(real)
-    }
-
-    pub fn stat_found(&self, file: &Found) -> Option<Stat> {
-        self.host.stat(file.real()).ok().flatten()
-    }
-
-    /// Reads into a buffer that is used again. Most files take three system calls: open, read and close.
-    pub fn load_found<'a>(&self, file: &Found, buffer: &'a mut Vec<u8>) -> Result<&'a [u8], Unread> {
-        const FIRST_BYTES: usize = 256 << 10;
-        if let Some(unsaved) = &file.unsaved {
-            buffer.clone_from(unsaved);
-            return Ok(buffer);
-        }
-        let file = OpenFile::new(&*self.host, file.real(), Purpose::Read).map_err(|_| Unread::Failed)?;
-        let (limit, mut filled, mut end) = (self.settings.max_file_bytes, 0, FIRST_BYTES);
-        loop {
-            buffer.resize(end.max(buffer.len()), 0);
-            let count = self.host.read(file.handle, &mut buffer[filled..end]).map_err(|_| Unread::Failed)?;
-            filled += count;
-            if filled == end {
-                let size = self.host.stat_open(file.handle).map_err(|_| Unread::Failed)?.size;
-                end = usize::try_from(size).ok().filter(|size| *size <= limit).ok_or(Unread::TooLarge)?.max(filled)
-                    + 4096;
-            }
-            if filled > limit {
-                return Err(Unread::TooLarge);
-            }
-            // A file system that gives less than it was asked for, before the end, gives whole blocks.
-            if count == 0 || count % 512 != 0 {
-                return Ok(&buffer[..filled]);
-            }
-        }
-    }
-
-    /// Whether the way to a file is still free of links, as it was when the walk came by. It is asked before anything
-    /// of the file is shown.
-    pub fn is_still_in_place(&self, file: &Found) -> bool {
-        let now =
-            self.host.real_path(file.real()).ok().and_then(|real| AbsolutePath::parse(&real, self.roots.platform));
-        now.is_some_and(|now| now.as_str() == file.real())
     }
 
     /// The file's bytes, or `None` if it does not exist. Its size is checked before any of it is loaded.

@@ -5,8 +5,10 @@ mod documents;
 mod entries;
 mod explain;
 mod foreign;
+mod found;
 mod links;
 pub mod listing;
+mod listings;
 mod load;
 mod resolve;
 mod roots;
@@ -22,7 +24,8 @@ use serde::{Deserialize, Serialize};
 
 pub use absolute::AbsolutePath;
 pub use documents::{Document, Documents};
-pub use load::{Unread, too_large};
+pub use found::{Stamp, Unread};
+pub use load::too_large;
 pub use resolve::{CheckedPath, Intent, Manner, Place};
 pub use roots::{Root, RootConfig, Roots};
 pub use rules::{Patterns, Rule, Tier, built_in, syntax};
@@ -39,6 +42,7 @@ pub struct Workspace {
     roots: Roots,
     rules: Rules,
     ignore_files: IgnoreFiles,
+    listings: RefCell<listings::Listings>,
     settings: Settings,
     mask_key: MaskKey,
     documents: Rc<RefCell<Documents>>,
@@ -62,7 +66,16 @@ impl Workspace {
         documents: Rc<RefCell<Documents>>,
     ) -> Result<Self> {
         let rules = Rules::new(&roots, &settings, state, trusted)?;
-        Ok(Self { host, roots, rules, ignore_files: IgnoreFiles::default(), settings, mask_key, documents })
+        Ok(Self {
+            host,
+            roots,
+            rules,
+            ignore_files: IgnoreFiles::default(),
+            listings: RefCell::default(),
+            settings,
+            mask_key,
+            documents,
+        })
     }
 
     pub fn settings(&self) -> &Settings {

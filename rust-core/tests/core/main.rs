@@ -7,6 +7,7 @@ mod cases;
 mod commands;
 mod documents;
 mod faults;
+mod freshness;
 mod guards;
 mod leaks;
 mod masking;

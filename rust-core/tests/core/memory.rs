@@ -13,9 +13,13 @@ pub struct Memory {
     open: RefCell<BTreeMap<Handle, (Shared, usize)>>,
     counter: Cell<u64>,
     pub clock: Cell<u64>,
+    /// When each node last changed, by its address.
+    changed: RefCell<BTreeMap<usize, f64>>,
     pub is_locked: Cell<bool>,
     pub is_cancelled: Cell<bool>,
     pub fault: RefCell<Option<Fault>>,
+    /// Of files and of folders.
+    pub reads: Cell<usize>,
     /// Every path that was asked about.
     pub touched: RefCell<Vec<String>>,
 }
@@ -49,9 +53,11 @@ impl Memory {
             open: RefCell::default(),
             counter: Cell::new(0),
             clock: Cell::new(1_800_000_000_000),
+            changed: RefCell::default(),
             is_locked: Cell::new(false),
             is_cancelled: Cell::new(false),
             fault: RefCell::default(),
+            reads: Cell::new(0),
             touched: RefCell::default(),
         }
     }
@@ -69,6 +75,7 @@ impl Memory {
                     bytes.to_vec()
             }
         }
+        self.touch(path);
     }
 
     pub fn hard_link(&self, path: &str, existing: &str) {
@@ -142,7 +149,24 @@ impl Memory {
         if self.entries.borrow().contains_key(&path) {
             return Err(HostError::Exists);
         }
-        Ok(self.entries.borrow_mut().entry(path).or_insert(Rc::new(RefCell::new(node))).clone())
+        let node = self.entries.borrow_mut().entry(path.clone()).or_insert(Rc::new(RefCell::new(node))).clone();
+        self.touch_with_folder(&path);
+        Ok(node)
+    }
+
+    fn touch(&self, path: &str) {
+        self.entries.borrow().get(path).inspect(|node| _ = self.touched_now(node));
+    }
+
+    fn touch_with_folder(&self, path: &str) {
+        self.touch(path);
+        self.touch(path.rsplit_once('/').unwrap().0);
+    }
+
+    /// The disk's clock ticks far more slowly than `now`, so that two changes often get the same time.
+    fn touched_now(&self, node: &Shared) -> Shared {
+        self.changed.borrow_mut().insert(Rc::as_ptr(node).addr(), (self.clock.get() / 900 * 900) as f64 + 0.5);
+        node.clone()
     }
 
     fn describe(&self, shared: &Shared) -> Stat {
@@ -155,12 +179,16 @@ impl Memory {
             hard_links: self.entries.borrow().values().filter(|other| Rc::ptr_eq(other, shared)).count() as u32,
             identity: (1, Rc::as_ptr(shared).addr() as u64),
             modified_ms: 0.0,
-            changed_ms: f64::MAX,
+            changed_ms: self.changed.borrow().get(&Rc::as_ptr(shared).addr()).copied().unwrap_or(0.5),
         }
     }
 
     fn opened(&self, file: Handle) -> Shared {
         self.open.borrow()[&file].0.clone()
+    }
+
+    fn changing(&self, file: Handle) -> Shared {
+        self.touched_now(&self.opened(file))
     }
 
     fn step(&self) -> HostResult<()> {
@@ -194,6 +222,7 @@ impl Host for Memory {
     }
 
     fn list(&self, path: &str) -> HostResult<Vec<(String, Kind)>> {
+        self.reads.set(self.reads.get() + 1);
         if self.find(path, true)?.borrow().kind != Kind::Folder {
             return Err(HostError::NotAFolder);
         }
@@ -226,6 +255,7 @@ impl Host for Memory {
     }
 
     fn read(&self, file: Handle, into: &mut [u8]) -> HostResult<usize> {
+        self.reads.set(self.reads.get() + 1);
         let mut open = self.open.borrow_mut();
         let (node, at) = open.get_mut(&file).unwrap();
         let count = std::io::Read::read(&mut &node.borrow().bytes[*at..], into).unwrap();
@@ -236,6 +266,7 @@ impl Host for Memory {
     /// While a fault waits, a write takes two steps, so that one can be cut short.
     fn write(&self, file: Handle, bytes: &[u8]) -> HostResult<usize> {
         self.step()?;
+        self.changing(file);
         let mut open = self.open.borrow_mut();
         let (node, at) = open.get_mut(&file).unwrap();
         // One small write is whole or absent on a real disk too.
@@ -253,11 +284,11 @@ impl Host for Memory {
     }
 
     fn truncate(&self, file: Handle, length: u64) -> HostResult<()> {
-        self.step().map(|()| self.opened(file).borrow_mut().bytes.resize(length as usize, 0))
+        self.step().map(|()| self.changing(file).borrow_mut().bytes.resize(length as usize, 0))
     }
 
     fn set_mode(&self, file: Handle, mode: u32) -> HostResult<()> {
-        self.step().map(|()| self.opened(file).borrow_mut().mode = mode)
+        self.step().map(|()| self.changing(file).borrow_mut().mode = mode)
     }
 
     fn set_owner(&self, _: Handle, _: (u32, u32)) -> HostResult<()> {
@@ -287,12 +318,15 @@ impl Host for Memory {
             let node = entries.remove(&path).unwrap();
             entries.insert(format!("{target}{}", &path[from.len()..]), node);
         }
+        drop(entries);
+        [from, target].iter().for_each(|path| self.touch_with_folder(path));
         Ok(())
     }
 
     fn remove_file(&self, path: &str) -> HostResult<()> {
         self.step()?;
         let path = self.resolve(path, false)?;
+        self.touch_with_folder(&path);
         self.entries.borrow_mut().remove(&path).map(drop).ok_or(HostError::NotFound)
     }
 

@@ -15,10 +15,10 @@ pub(super) const MAX_BYTES: usize = 1 << 20;
 const MAX_COMPILED: usize = 1024;
 
 pub struct RuleFile {
-    tier: Tier,
+    pub(super) tier: Tier,
     shown: String,
     /// Or why there are none.
-    patterns: Result<Rc<Patterns>, String>,
+    pub(super) patterns: Result<Rc<Patterns>, String>,
     /// Where it leads, if it is a link.
     pub target: Option<AbsolutePath>,
 }

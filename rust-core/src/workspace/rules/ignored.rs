@@ -13,7 +13,7 @@ use crate::workspace::{AbsolutePath, Root, joined};
 pub struct IgnoreFiles(Compiled);
 
 /// What is ignored in one folder.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Hash)]
 pub struct Ignores {
     /// The folder, from the top of its repository or else from its root.
     path: String,
@@ -24,7 +24,7 @@ pub struct Ignores {
     pub inherited: Option<Rule>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Hash)]
 struct IgnoreFile {
     /// The length of the part of a path that leads to its folder.
     start: usize,

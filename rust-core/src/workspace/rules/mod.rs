@@ -174,6 +174,17 @@ impl Rules {
     }
 }
 
+/// What is hidden in a folder follows from its place, and from the files that deny.
+impl std::hash::Hash for Scope {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        (self.root, &self.folded).hash(state);
+        self.files
+            .iter()
+            .filter(|(_, file)| file.tier == Tier::Denied)
+            .for_each(|(start, file)| (start, file.patterns.as_ref().ok()).hash(state));
+    }
+}
+
 impl Scope {
     pub fn for_reading(self) -> Self {
         Self { write_guard: None, ..self }

@@ -1,5 +1,7 @@
 //! A list of gitignore patterns that says which line matched.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use super::syntax;
 use super::wildcard::{Wildcard, Wildcards};
 use crate::error::{Result, quoted};
@@ -11,6 +13,8 @@ pub struct Patterns {
     readings: Wildcards<Reading>,
     /// Each line as it was written.
     lines: Vec<String>,
+    /// Of all readings, so that a walk need not hash them again for each folder.
+    hash: u64,
 }
 
 struct Reading {
@@ -25,6 +29,12 @@ struct Reading {
 pub struct Hit<'a> {
     pub pattern: &'a str,
     pub line: usize,
+}
+
+impl Hash for Patterns {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.hash.hash(state);
+    }
 }
 
 impl Patterns {
@@ -57,8 +67,9 @@ impl Patterns {
     }
 
     fn new<'a>(written: impl Iterator<Item = (&'a str, Vec<String>)>) -> Result<Self, String> {
-        let (mut all, mut lines) = (vec![], vec![]);
+        let (mut all, mut lines, mut hasher) = (vec![], vec![], DefaultHasher::new());
         for (line, readings) in written {
+            readings.hash(&mut hasher);
             for reading in readings.iter().filter(|reading| !reading.is_empty()) {
                 let body = reading.strip_prefix('!').unwrap_or(reading);
                 let glob = body.strip_suffix('/').unwrap_or(body);
@@ -77,7 +88,7 @@ impl Patterns {
             }
             lines.push(line.trim_end().to_owned());
         }
-        Ok(Self { readings: Wildcards::new(all), lines })
+        Ok(Self { readings: Wildcards::new(all), lines, hash: hasher.finish() })
     }
 
     /// Looks at the path alone, not at the folders above it.

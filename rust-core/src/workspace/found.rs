@@ -1,0 +1,110 @@
+//! Reads and stamps the files that a walk found.
+
+use std::num::NonZeroU64;
+use std::ops::ControlFlow;
+
+use super::{AbsolutePath, Workspace};
+use crate::host::{OpenFile, Purpose, Stat};
+use crate::search::batch::Found;
+
+/// So many files are read in one call to the host, which mostly keeps them in the processor's cache.
+const GROUP: usize = 32;
+const GROUP_BYTES: usize = 2 << 20;
+/// A write sets the time before it copies its bytes, and a second write within one tick of the clock sets the same.
+const SETTLING_MS: f64 = 1000.0;
+
+/// Stands for the state of a file or folder. It cannot change without its stamp doing so.
+pub type Stamp = NonZeroU64;
+
+/// Why a file that a walk found was not searched.
+#[derive(Clone, Copy)]
+pub enum Unread {
+    Binary,
+    TooLarge,
+    Failed,
+}
+
+impl Workspace {
+    /// `paths` each end in a NUL.
+    pub fn stamps(&self, paths: &str) -> Vec<Option<Stamp>> {
+        let now = self.host.now();
+        self.host.stat_all(paths).iter().map(|stat| stamp(stat.as_ref()?, now)).collect()
+    }
+
+    /// Gives `take` each file's bytes in turn, until it breaks off.
+    pub fn load_each<T, B>(
+        &self,
+        files: &[(Found, T)],
+        buffer: &mut Vec<u8>,
+        mut take: impl FnMut(&Found, &T, Result<&[u8], Unread>) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        let (mut paths, mut lengths, mut rest) = (String::new(), [0; GROUP], files);
+        while !rest.is_empty() {
+            let group = &rest[..rest.len().min(GROUP)];
+            paths.clear();
+            group.iter().for_each(|(file, _)| paths.extend([file.real(), "\0"]));
+            buffer.resize(buffer.len().max(GROUP_BYTES), 0);
+            self.host.read_all(&paths, &mut buffer[..GROUP_BYTES], &mut lengths);
+            let mut start = 0;
+            for ((file, about), length) in group.iter().zip(lengths) {
+                rest = &rest[1..];
+                let Some(length) = usize::try_from(length).ok().filter(|_| file.unsaved.is_none()) else {
+                    // This takes the buffer, so the rest of the group is read anew.
+                    take(file, about, self.load_found(file, buffer))?;
+                    break;
+                };
+                let bytes = Some(&buffer[start..start + length]).filter(|_| length <= self.settings.max_file_bytes);
+                take(file, about, bytes.ok_or(Unread::TooLarge))?;
+                start += length;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    pub fn stat_found(&self, file: &Found) -> Option<Stat> {
+        self.host.stat(file.real()).ok().flatten()
+    }
+
+    /// Reads into a buffer that is used again.
+    pub fn load_found<'a>(&self, file: &Found, buffer: &'a mut Vec<u8>) -> Result<&'a [u8], Unread> {
+        const FIRST_BYTES: usize = 256 << 10;
+        if let Some(unsaved) = file.unsaved {
+            unsaved.clone_into(buffer);
+            return Ok(buffer);
+        }
+        let file = OpenFile::new(&*self.host, file.real(), Purpose::Read).map_err(|_| Unread::Failed)?;
+        let (limit, mut filled, mut end) = (self.settings.max_file_bytes, 0, FIRST_BYTES);
+        loop {
+            buffer.resize(end.max(buffer.len()), 0);
+            let count = self.host.read(file.handle, &mut buffer[filled..end]).map_err(|_| Unread::Failed)?;
+            filled += count;
+            if filled == end {
+                let size = self.host.stat_open(file.handle).map_err(|_| Unread::Failed)?.size;
+                end = usize::try_from(size).ok().filter(|size| *size <= limit).ok_or(Unread::TooLarge)?.max(filled)
+                    + 4096;
+            }
+            if filled > limit {
+                return Err(Unread::TooLarge);
+            }
+            // A file system that gives less than it was asked for, before the end, gives whole blocks.
+            if count == 0 || count % 512 != 0 {
+                return Ok(&buffer[..filled]);
+            }
+        }
+    }
+
+    /// Whether the way to a file is still free of links, as it was when the walk came by. It is asked before anything
+    /// of the file is shown.
+    pub fn is_still_in_place(&self, file: &Found) -> bool {
+        let now =
+            self.host.real_path(file.real()).ok().and_then(|real| AbsolutePath::parse(&real, self.roots.platform));
+        now.is_some_and(|now| now.as_str() == file.real())
+    }
+}
+
+/// `None` if it was changed too lately to trust, or by a clock as coarse as FAT's, which is not kept for folders.
+pub(super) fn stamp(stat: &Stat, now: u64) -> Option<Stamp> {
+    let is_coarse = (stat.changed_ms / 10.0).floor() * 10.0 == stat.changed_ms;
+    let is_settled = stat.changed_ms + SETTLING_MS < now as f64 && !is_coarse;
+    Stamp::new(stat.fingerprint()).filter(|_| is_settled)
+}
