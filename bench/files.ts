@@ -1,19 +1,20 @@
-/** Reading and editing, beside `@modelcontextprotocol/server-filesystem`. */
+/** Reading and editing over MCP, beside `@modelcontextprotocol/server-filesystem`. */
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { ReadResult } from "../extension/src/generated/protocol.js";
-import { compare, reportMemory } from "./measure.js";
-import { Cordon, FilesystemServer } from "./programs.js";
+import { compare, report } from "./measure.js";
+import { Cordon, McpServer } from "./programs.js";
 
 const peer = "server-filesystem";
 
 export async function benchFiles(scratch: string): Promise<void> {
   const [root, home] = [join(scratch, "files"), join(scratch, "state")];
   mkdirSync(root);
-  const [cordon, server] = [new Cordon(root, home), await FilesystemServer.start(root)];
+  const [cordon, server] = [await McpServer.cordon(root, home), await McpServer.filesystem(root)];
+  await cordon.rest();
+  report("Memory of an idle MCP server", cordon.megabytes("VmRSS"), "MB", 80);
 
   const text = source(20_000);
   writeFileSync(join(root, "read.c"), text);
@@ -22,9 +23,12 @@ export async function benchFiles(scratch: string): Promise<void> {
     peer,
     aim: 1,
     rounds: 500,
-    cordon: async () =>
-      assert.equal(((await cordon.ok("read", { file_path: "read.c", line_count: 5000 })) as ReadResult).content, text),
-    other: async () => assert.equal(await server.ok("read_text_file", { path: join(root, "read.c") }), text),
+    cordon: () => cordon.ok("read", { file_path: "read.c", line_count: 5000 }),
+    other: () => server.ok("read_text_file", { path: join(root, "read.c") }),
+    alike: (ours, theirs) => [
+      [ours.content, theirs.content],
+      [text, text],
+    ],
   });
 
   for (const [size, extension, bytes, aim, rounds] of [
@@ -46,18 +50,18 @@ export async function benchFiles(scratch: string): Promise<void> {
     assert.ok(readFileSync(ours).equals(readFileSync(theirs)), "The two edits differ.");
   }
   await benchPatch(root, cordon);
-  reportMemory("Peak memory in those reads and edits", cordon.peakMegabytes(), 200);
+  report("Peak memory in those reads and edits", cordon.megabytes(), "MB", 200);
 
   writeFileSync(join(root, "huge.log"), "");
   truncateSync(join(root, "huge.log"), 2 ** 30);
   const fresh = new Cordon(root, home);
   const refusal = await fresh.call("read", { file_path: "huge.log" });
   assert.ok(!refusal.success && refusal.code === "too_large");
-  reportMemory("Peak memory in refusing 1 GB", fresh.peakMegabytes(), 200);
+  report("Peak memory in refusing 1 GB", fresh.megabytes(), "MB", 200);
   for (const program of [cordon, fresh, server]) program.stop();
 }
 
-async function benchPatch(root: string, cordon: Cordon): Promise<void> {
+async function benchPatch(root: string, cordon: McpServer): Promise<void> {
   const names = Array.from({ length: 100 }, (_, index) => `${index}.c`);
   const patch = (folder: string, round: number) =>
     names

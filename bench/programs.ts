@@ -4,13 +4,24 @@ import assert from "node:assert/strict";
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
+import { setTimeout } from "node:timers/promises";
 import type { ToolArgs, ToolName, ToolResult } from "../extension/src/generated/protocol.js";
 
 /** Rates stay on, at limits that a benchmark does not reach. */
-const UNREACHED = ["callsPerMinute", "writesPerMinute", "dailyTokens"].flatMap((name) => [
+const UNREACHED = ["callsPerMinute", "writesPerMinute", "fetchesPerMinute", "dailyTokens"].flatMap((name) => [
   "--set",
   `limits.${name}=${1e9}`,
 ]);
+
+const cordon = (command: string, root: string) => [
+  "dist/cordon.js",
+  command,
+  "--root",
+  root,
+  "--allow",
+  "write",
+  ...UNREACHED,
+];
 
 class Program {
   private readonly child: ChildProcessWithoutNullStreams;
@@ -21,13 +32,25 @@ class Program {
     this.lines = createInterface(this.child.stdout)[Symbol.asyncIterator]();
   }
 
-  peakMegabytes(): number | undefined {
-    const status = `/proc/${this.child.pid}/status`;
-    return existsSync(status) ? Number(/VmHWM:\s+(\d+)/.exec(readFileSync(status, "utf8"))?.[1]) / 1024 : undefined;
+  /** The peak resident size, or the present one. */
+  megabytes(field: "VmHWM" | "VmRSS" = "VmHWM"): number {
+    return Number(new RegExp(`${field}:\\s+(\\d+)`).exec(this.facts("status"))?.[1]) / 1024;
+  }
+
+  /** Waits until it has stopped using the processor, so that its chores do not slow a peer. */
+  async rest(): Promise<void> {
+    const ticks = () => this.facts("stat").split(" ").slice(13, 15).join();
+    for (let before = ""; before !== ticks(); await setTimeout(200)) before = ticks();
   }
 
   stop(): void {
     this.child.kill();
+  }
+
+  /** Only Linux has them. */
+  private facts(name: string): string {
+    const path = `/proc/${this.child.pid}/${name}`;
+    return existsSync(path) ? readFileSync(path, "utf8") : "";
   }
 
   protected tell(message: unknown): void {
@@ -42,7 +65,7 @@ class Program {
 
 export class Cordon extends Program {
   constructor(root: string, home: string, options: string[] = []) {
-    super(["dist/cordon.js", "call", "--root", root, "--allow", "write", ...UNREACHED, ...options], {
+    super([...cordon("call", root), ...options], {
       CORDON_HOME: home,
     });
   }
@@ -58,17 +81,20 @@ export class Cordon extends Program {
   }
 }
 
-export class FilesystemServer extends Program {
-  static async start(root: string): Promise<FilesystemServer> {
-    const server = new FilesystemServer(["node_modules/@modelcontextprotocol/server-filesystem/dist/index.js", root]);
-    const params = { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "bench", version: "1" } };
-    await server.ask({ jsonrpc: "2.0", id: 0, method: "initialize", params });
-    server.tell({ jsonrpc: "2.0", method: "notifications/initialized" });
-    return server;
+export class McpServer extends Program {
+  static cordon(root: string, home: string): Promise<McpServer> {
+    return new McpServer(cordon("mcp", root), { CORDON_HOME: home }).start();
   }
 
-  async ok(name: string, args: unknown): Promise<string | undefined> {
-    type Answer = { result: { isError?: boolean; content: { text: string }[] } };
+  static filesystem(root: string): Promise<McpServer> {
+    return new McpServer(["node_modules/@modelcontextprotocol/server-filesystem/dist/index.js", root]).start();
+  }
+
+  /** Gives the structured result. */
+  async ok(name: string, args: unknown): Promise<{ content?: string }> {
+    type Answer = {
+      result: { isError?: boolean; content: { text: string }[]; structuredContent: { content?: string } };
+    };
     const { result } = await this.ask<Answer>({
       jsonrpc: "2.0",
       id: 1,
@@ -76,6 +102,14 @@ export class FilesystemServer extends Program {
       params: { name, arguments: args },
     });
     assert.ok(!result.isError, result.content[0]?.text);
-    return result.content[0]?.text;
+    return result.structuredContent;
+  }
+
+  private async start(): Promise<this> {
+    const params = { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "bench", version: "1" } };
+    await this.ask({ jsonrpc: "2.0", id: 0, method: "initialize", params });
+    this.tell({ jsonrpc: "2.0", method: "notifications/initialized" });
+    await this.ask({ jsonrpc: "2.0", id: 1, method: "tools/list" });
+    return this;
   }
 }

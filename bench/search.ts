@@ -3,19 +3,22 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import type { ToolArgs } from "../extension/src/generated/protocol.js";
+import type { ToolArgs, ToolOutputs } from "../extension/src/generated/protocol.js";
 import { setUpLinuxTree, setUpRipgrep } from "../scripts/setup/peers.js";
-import { compare, reportMemory } from "./measure.js";
+import { compare, type Comparison, report } from "./measure.js";
 import { Cordon } from "./programs.js";
 
 const ROUNDS = 5;
 const ROOMY = ["--set", `limits.maxResultChars=${2 ** 30}`];
-const SEARCHES: [work: string, aim: number | undefined, args: ToolArgs["grep"]][] = [
-  ["a literal", 1.5, { pattern: "PM_RESUME", case_sensitive: true }],
-  ["a regular expression", undefined, { pattern: "[A-Z]+_RESUME", case_sensitive: true }],
-  ["without case", undefined, { pattern: "pm_resume" }],
-  ["four alternatives", undefined, { pattern: "ERR_SYS|PME_TURN_OFF|LINK_REQ_RST|CFG_BME_EVT", case_sensitive: true }],
+const FIRST: [work: string, aim: number, args: ToolArgs["grep"]][] = [
+  ["a literal", 1.3, { pattern: "PM_RESUME", case_sensitive: true }],
+  ["without case", 2.5, { pattern: "pm_resume" }],
+  ["four alternatives", 2.5, { pattern: "ERR_SYS|PME_TURN_OFF|LINK_REQ_RST|CFG_BME_EVT", case_sensitive: true }],
 ];
+/** Each is asked once. The first three warm up. */
+const LATER = String.raw`vfs_readv tcp_sendmsg ext4_create PM_SUSPEND_MAX kmem_cache_shrink do_exit\( [A-Z]+_HIBERNATE
+  ip_rcv_finish sched_setaffinity struct\s+nfs_open_context vmalloc_node copy_process ^config\s+HZ_1000
+  futex_(wait|wake)_op blk_mq_run_hw_queue`.split(/\s+/);
 
 export async function benchSearch(scratch: string): Promise<void> {
   const [tree, ripgrep] = [setUpLinuxTree(), setUpRipgrep()];
@@ -27,44 +30,77 @@ export async function benchSearch(scratch: string): Promise<void> {
       .trimEnd()
       .split("\n")
       .map((line) => line.slice(2));
-  let cordon = new Cordon(tree, join(scratch, "state"), ROOMY);
-  let peak = 0;
-  // A process that has answered one call, and has not searched yet.
-  const restart = async () => {
-    peak = Math.max(peak, cordon.peakMegabytes() ?? NaN);
-    cordon.stop();
-    cordon = new Cordon(tree, join(scratch, "state"), ROOMY);
-    await cordon.ok("ls", {});
-  };
+  const start = () => new Cordon(tree, join(scratch, "state"), ROOMY);
+  let cordon = start();
+  const settle = () => cordon.rest();
 
   const list = () => cordon.ok("glob", { pattern: "*", max_results: 1e9 });
   const { matches, skipped } = await list();
-  const [ours, theirs] = [new Set(matches), linesOf(rg("--files"))];
-  const hidden = new Set(theirs.filter((path) => !ours.has(path)));
-  assert.deepEqual(
-    [theirs.length, hidden.size],
-    [ours.size + skipped.secret, skipped.secret],
-    "The lists differ in more than secret files.",
-  );
-  const listing = { peer: "ripgrep", rounds: ROUNDS, cordon: list, other: () => rg("--files") };
-  await compare({ ...listing, work: `List all ${ours.size} files`, aim: 2 });
-  await compare({ ...listing, work: "The same, as a new process's first search", prepare: restart });
+  const [all, allowed] = [linesOf(rg("--files")), new Set(matches)];
+  const hidden = new Set(all.filter((path) => !allowed.has(path)));
+  assert.equal(hidden.size, skipped.secret, "The lists differ in more than secret files.");
+  const listing = {
+    peer: "ripgrep",
+    rounds: ROUNDS,
+    cordon: list,
+    other: () => rg("--files"),
+    alike: (ours: { matches: string[] }, theirs: string): [unknown, unknown] => [
+      ours.matches.toSorted().join(),
+      linesOf(theirs)
+        .filter((path) => !hidden.has(path))
+        .sort()
+        .join(),
+    ],
+  };
+  const searching = (argsIn: (round: number) => ToolArgs["grep"]) => ({
+    peer: "ripgrep",
+    rounds: ROUNDS,
+    cordon: (round: number) => cordon.ok("grep", { ...argsIn(round), max_matches: 1e9 }),
+    other: (round: number) =>
+      rg(
+        "--max-filesize=10M",
+        "--line-number",
+        argsIn(round).case_sensitive ? "-s" : "-i",
+        "-e",
+        argsIn(round).pattern,
+      ),
+    alike: (ours: ToolOutputs["grep"], theirs: string): [unknown, unknown] => [
+      ours.matches?.map(({ file_path, line }) => [file_path, line].join()).sort(),
+      linesOf(theirs)
+        .map((line) => line.split(":", 2))
+        .filter(([path = ""]) => !hidden.has(path))
+        .map(String)
+        .sort(),
+    ],
+  });
 
-  for (const [work, aim, args] of SEARCHES) {
-    const search = () => cordon.ok("grep", { ...args, max_matches: 1e9 });
-    const other = () =>
-      rg("--max-filesize=10M", "--line-number", args.case_sensitive ? "-s" : "-i", "-e", args.pattern);
-    const places = linesOf(other())
-      .map((line) => line.split(":", 2))
-      .filter(([path = ""]) => !hidden.has(path));
-    assert.deepEqual(
-      (await search()).matches?.map(({ file_path, line }) => `${file_path}:${line}`).sort(),
-      places.map((place) => place.join(":")).sort(),
+  /** Each turn has a new process that has answered one `ls`, and has or has not been given time for its chores. */
+  const first = async <A, B>(work: string, aim: number, comparison: Omit<Comparison<A, B>, "work">) => {
+    for (const hasPause of [false, true]) {
+      const prepare = async () => {
+        cordon = start();
+        await cordon.ok("ls", {});
+        if (hasPause) await cordon.rest();
+      };
+      const when = hasPause ? "after a pause" : "at once";
+      await compare({ ...comparison, work: `First ${work}, ${when}`, aim, prepare, settle: () => cordon.stop() });
+    }
+  };
+  cordon.stop();
+  await first(`\`glob\` of all ${allowed.size} files`, 1.5, listing);
+  for (const [work, aim, args] of FIRST)
+    await first(
+      `\`grep\`: ${work}`,
+      aim,
+      searching(() => args),
     );
-    const searching = { peer: "ripgrep", rounds: ROUNDS, cordon: search, other };
-    await compare({ ...searching, work: `Search: ${work}`, aim });
-    if (aim) await compare({ ...searching, work: "The same, as a new process's first search", prepare: restart });
-  }
-  reportMemory("Peak memory in those searches", Math.max(peak, cordon.peakMegabytes() ?? NaN) || undefined, 500);
+
+  cordon = start();
+  await cordon.ok("grep", { pattern: "PM_RESUME", output: "count" });
+  await settle();
+  const later = searching((round) => ({ pattern: LATER[round] ?? assert.fail(), case_sensitive: round % 3 > 0 }));
+  await compare({ ...later, work: "Later `grep`s, each with a new pattern", aim: 0.5, rounds: 12, settle });
+  await compare({ ...listing, work: "Later `glob`s", aim: 1, rounds: 12, settle });
+  report("Peak memory with the tree's search filters", cordon.megabytes(), "MB", 700);
   cordon.stop();
 }

@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { appendFileSync, cpSync } from "node:fs";
 import { join } from "node:path";
 import { setUpLinuxTree, setUpRipgrep } from "../scripts/setup/peers.js";
-import { compare, reportMemory, row } from "./measure.js";
+import { compare, report, row, timed } from "./measure.js";
 import { Cordon } from "./programs.js";
 
 const FILES = 10_000;
@@ -29,15 +29,9 @@ export async function benchSymbols(scratch: string): Promise<void> {
   for (const path of ["kernel", "mm", "fs", "net", "lib", "include"].flatMap(sources).slice(0, FILES))
     cpSync(join(tree, path), join(root, path));
   const cordon = new Cordon(root, join(scratch, "state"));
-  const timed = async (act: () => Promise<unknown>) => -performance.now() + (await act().then(() => performance.now()));
-  const build = await timed(() => cordon.ok("index", {}));
-  row([
-    `Index ${FILES} files`,
-    `${(build / 1000).toFixed(0)} s`,
-    "",
-    "",
-    `≤ 120 s${build <= 120_000 ? "" : ", missed"}`,
-  ]);
+  const { time: build } = await timed(() => cordon.ok("index", {}));
+  report(`Index ${FILES} files`, build / 1000, "s", 120);
+  await cordon.rest();
 
   const nameIn = (round: number) => NAMES[round % NAMES.length] ?? "";
   const find = async (query: string) =>
@@ -53,7 +47,7 @@ export async function benchSymbols(scratch: string): Promise<void> {
   });
 
   appendFileSync(join(root, "mm/util.c"), "int just_added(void) { return 0; }\n");
-  const update = await timed(async () => assert.equal((await find("just_added")).name, "just_added"));
+  const { time: update } = await timed(async () => assert.equal((await find("just_added")).name, "just_added"));
   row([
     "Find one in a file that has just changed",
     `${update.toFixed(0)} ms`,
@@ -61,7 +55,7 @@ export async function benchSymbols(scratch: string): Promise<void> {
     `${((100 * update) / build).toFixed(1)}%`,
     `≤ 2%${update <= build / 50 ? "" : ", missed"}`,
   ]);
-  reportMemory("Peak memory in indexing", cordon.peakMegabytes(), 600);
+  report("Peak memory in indexing", cordon.megabytes(), "MB", 600);
   cordon.stop();
 
   const shown = (tool: string, args: object) =>
@@ -86,4 +80,15 @@ export async function benchSymbols(scratch: string): Promise<void> {
     `${(ours / theirs).toFixed(2)}×`,
     "",
   ]);
+}
+
+/** It takes several minutes. */
+export async function benchWholeIndex(scratch: string): Promise<void> {
+  const cordon = new Cordon(setUpLinuxTree(), join(scratch, "state"));
+  for (const pattern of NAMES) await cordon.ok("grep", { pattern, output: "count" });
+  const { time, result } = await timed(() => cordon.ok("index", {}));
+  assert.equal((await cordon.ok("symbols", { query: "do_exit" })).symbols[0]?.name, "do_exit");
+  report(`Index all ${result.files_indexed} source files of the Linux tree`, time / 1000, "s");
+  report("Peak memory with that index, and the tree's search filters", cordon.megabytes(), "MB", 700);
+  cordon.stop();
 }

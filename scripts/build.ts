@@ -1,6 +1,7 @@
 /** Builds the core, the bundles and the package. */
 
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
 import { createVSIX } from "@vscode/vsce";
 import * as esbuild from "esbuild";
 import { setUpRust } from "./setup/rust.js";
@@ -8,6 +9,35 @@ import { run, say, Stop } from "./shell.js";
 
 export const PACKAGE = "cordon.vsix";
 const MOST_PACKAGE_BYTES = 15_000_000;
+
+/** What is loaded on demand is a script of its own, and each script is one file, since each file adds to the start. */
+const SCRIPTS = [
+  "cli/main",
+  "engine/worker",
+  "engine/job-worker",
+  "engine/network",
+  "engine/parsers",
+  "mcp/stdio",
+  "mcp/http",
+];
+
+const forQuickStart: esbuild.Plugin = {
+  name: "quick-start",
+  setup(build) {
+    build.onResolve({ filter: /^\./ }, ({ path, kind, importer }) =>
+      kind === "dynamic-import" && !importer.includes("node_modules")
+        ? { path: `./${basename(path)}`, external: true }
+        : undefined,
+    );
+    // Importing one of Node's modules loads all that it has, where `require` leaves the parts that are not used.
+    build.onResolve({ filter: /^node:/ }, ({ path, kind }) =>
+      kind === "import-statement" ? { path, namespace: "required" } : undefined,
+    );
+    build.onLoad({ filter: /./, namespace: "required" }, ({ path }) => ({
+      contents: `module.exports = require("${path}");`,
+    }));
+  },
+};
 
 export async function build(): Promise<void> {
   await buildCore();
@@ -59,16 +89,15 @@ export async function bundle(): Promise<void> {
   await Promise.all([
     esbuild.build({
       ...node,
-      entryPoints: {
-        main: "extension/src/cli/main.ts",
-        worker: "extension/src/engine/worker.ts",
-        "job-worker": "extension/src/engine/job-worker.ts",
-      },
+      entryPoints: SCRIPTS.flatMap(source),
+      entryNames: "[name]",
       outdir: "dist",
-      splitting: true,
+      // V8 keeps a script's text in memory.
+      minify: !process.env.NOMIN,
+      plugins: [forQuickStart],
       // Packages that were written for `require` ask it for Node's own modules.
       banner: {
-        js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
+        js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);',
       },
     }),
     esbuild.build({

@@ -1,14 +1,16 @@
 /** The panel's entry. Everything from a file or an agent reaches the page as a text node, never as markup. */
 
 import { render } from "preact";
-import type { CallEntry } from "../extension/src/panel-messages.js";
+import { type CallEntry, withData } from "../extension/src/panel-messages.js";
 import { App } from "./app.js";
 import { listen } from "./editor.js";
 
 const MOST_CALLS = 10_000;
 const POLL_MS = 2000;
 
-let calls = new Map<number, CallEntry>();
+const calls = new Map<number, CallEntry>();
+/** The data that has come ahead of its calls. The last is unfinished. */
+let pictures = [""];
 /** Goes up whenever what the other pages show may have changed. */
 let revision = 0;
 let isDrawScheduled = false;
@@ -19,7 +21,7 @@ function draw(): void {
   isDrawScheduled = true;
   requestAnimationFrame(() => {
     isDrawScheduled = false;
-    render(<App calls={[...calls.values()]} revision={revision} />, document.body);
+    render(<App calls={[...calls.values()].sort((a, b) => a.id - b.id)} revision={revision} />, document.body);
   });
 }
 
@@ -30,9 +32,19 @@ setInterval(() => {
 }, POLL_MS);
 
 listen((message) => {
-  if (message.type === "calls") calls = new Map(message.calls.map((call) => [call.id, call]));
-  if (message.type === "updates")
-    for (const call of message.calls) calls.set(call.id, call).delete(call.id - MOST_CALLS);
+  if (message.type === "data") {
+    pictures.push(`${pictures.pop()}${message.piece}`, ...(message.isLast ? [""] : []));
+    return;
+  }
+  if (message.type !== "calls") return;
+  for (const call of message.calls)
+    calls
+      .set(
+        call.id,
+        withData(call, () => pictures.shift() ?? ""),
+      )
+      .delete(call.id - MOST_CALLS);
+  pictures = [""];
   revision++;
   draw();
 });

@@ -5,20 +5,24 @@ const BLANK_LINE_BYTES = 1024;
 const TAIL_BYTES = 256;
 
 /** Blank lines are passed over. Unlike `readline`, this keeps only the start and the end of a line that is too long. */
-export async function* lines(input: AsyncIterable<Buffer>, mostBytes: () => number): AsyncGenerator<Buffer> {
-  let [parts, length, tail] = [[] as Buffer[], 0, Buffer.alloc(0)];
-  const isBlank = (line: Buffer) => line.length < BLANK_LINE_BYTES && line.toString().trim() === "";
-  for await (let chunk of input) {
+export class Lines {
+  private parts: Buffer[] = [];
+  private length = 0;
+  private tail: Buffer = Buffer.alloc(0);
+
+  constructor(private readonly mostBytes: () => number) {}
+
+  /** The lines that this chunk ends. Without one, the input has ended. */
+  *take(chunk: Buffer = Buffer.of(NEWLINE)): Generator<Buffer> {
     for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE)) {
-      const line = Buffer.concat([...parts, tail, chunk.subarray(0, end)]);
-      [parts, length, tail, chunk] = [[], 0, Buffer.alloc(0), chunk.subarray(end + 1)];
-      if (!isBlank(line)) yield line;
+      const line =
+        this.length > 0 ? Buffer.concat([...this.parts, this.tail, chunk.subarray(0, end)]) : chunk.subarray(0, end);
+      [this.parts, this.length, this.tail, chunk] = [[], 0, this.tail.subarray(0, 0), chunk.subarray(end + 1)];
+      if (line.length >= BLANK_LINE_BYTES || line.toString().trim() !== "") yield line;
     }
-    if (chunk.length === 0) continue;
-    if (length > mostBytes()) tail = Buffer.concat([tail, chunk]).subarray(-TAIL_BYTES);
-    else parts.push(chunk);
-    length += chunk.length;
+    if (chunk.length === 0) return;
+    if (this.length > this.mostBytes()) this.tail = Buffer.concat([this.tail, chunk]).subarray(-TAIL_BYTES);
+    else this.parts.push(chunk);
+    this.length += chunk.length;
   }
-  const last = Buffer.concat([...parts, tail]);
-  if (!isBlank(last)) yield last;
 }

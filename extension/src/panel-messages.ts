@@ -25,8 +25,11 @@ export interface CallEntry {
 }
 
 export type ToPanel =
-  /** All calls, or those that have changed. */
-  { type: "calls" | "updates"; calls: CallEntry[] } | { type: "result"; id: number; result: CommandResult };
+  /** Calls that are new to the page, or have changed. */
+  | { type: "calls"; calls: CallEntry[] }
+  /** A piece of the next `data` that the following calls have empty. */
+  | { type: "data"; piece: string; isLast: boolean }
+  | { type: "result"; id: number; result: CommandResult };
 
 export type FromPanel =
   | { type: "ready" }
@@ -37,3 +40,12 @@ export type FromPanel =
   | { type: "diff"; id: number }
   | { type: "command"; id: number; tool: CommandName; args: CommandArgs[CommandName] }
   | { type: "settings" };
+
+/** The same call, with another `data` for each image or PDF in it. */
+export function withData(call: CallEntry, change: (data: string) => string): CallEntry {
+  const changed = <T>(file: T): T => {
+    const { data, files } = Object(file) as { data?: string; files?: unknown[] };
+    return data !== undefined ? { ...file, data: change(data) } : files ? { ...file, files: files.map(changed) } : file;
+  };
+  return { ...call, result: changed(call.result) };
+}

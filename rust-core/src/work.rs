@@ -51,7 +51,10 @@ pub struct Worker {
 pub struct Crew<'a> {
     context: &'a Context<'a>,
     unsent: Vec<Order>,
-    started: u32,
+    /// A job with a lower id was left behind by an earlier crew of the same call.
+    first_id: u32,
+    /// One that finished while orders were being sent.
+    early: Option<Handed>,
     running: usize,
     /// How many jobs it has out at most.
     pub size: usize,
@@ -111,7 +114,7 @@ impl<'a> Crew<'a> {
     pub fn new(context: &'a Context<'a>, deadline: u64) -> Self {
         // Each worker has a job in hand and one waiting, so that none stands still between two.
         let size = 2 * context.shared.config.borrow().workers.max(1);
-        Self { context, unsent: vec![], started: 0, running: 0, size, deadline }
+        Self { context, unsent: vec![], first_id: context.door.jobs.get(), early: None, running: 0, size, deadline }
     }
 
     pub fn has_room(&self) -> bool {
@@ -125,27 +128,42 @@ impl<'a> Crew<'a> {
     pub fn start(&mut self, job: Job) -> Result<u32> {
         let parses = matches!(job, Job::Parse(_) | Job::Symbols { .. } | Job::Syntax(_));
         let bytes = postcard::to_stdvec(&(&self.context.setup.snapshot, self.deadline, job)).map_err(|_| failed())?;
-        (self.started, self.running) = (self.started + 1, self.running + 1);
-        self.unsent.push(Order { id: self.started, parses, bytes });
-        Ok(self.started)
+        let id = self.context.door.jobs.replace(self.context.door.jobs.get() + 1);
+        self.running += 1;
+        self.unsent.push(Order { id, parses, bytes });
+        Ok(id)
+    }
+
+    /// Has the workers begin, so that they work while the call does something else.
+    pub async fn send(&mut self) -> Result<()> {
+        self.early = self.wait_until(0).await?;
+        Ok(())
     }
 
     /// The next job to finish, or `None` if the time ran out first.
     pub async fn next(&mut self) -> Result<Option<Handed>> {
+        let handed = match self.early.take() {
+            None => self.wait_until(self.deadline.saturating_add(GRACE_MS)).await?,
+            early => early,
+        };
+        self.running -= usize::from(handed.is_some());
+        Ok(handed)
+    }
+
+    async fn wait_until(&mut self, end: u64) -> Result<Option<Handed>> {
         let host = &*self.context.shared.host;
-        let (orders, patience_ms) =
-            (std::mem::take(&mut self.unsent), self.deadline.saturating_add(GRACE_MS).saturating_sub(host.now()));
-        let patience_ms = patience_ms.min(i32::MAX as u64) as u32;
-        let answer = self.context.door.ask(host, |ticket| Step::Work { ticket, orders, patience_ms }).await;
-        self.context.check_cancelled()?;
-        match answer {
-            Answer::Worked { id, bytes } => {
-                self.running -= 1;
-                Ok(Some(Handed { id, bytes }))
-            }
-            Answer::Late => Ok(None),
-            Answer::Cancelled => Err(Error::cancelled()),
-            _ => Err(failed()),
+        loop {
+            let (orders, patience_ms) =
+                (std::mem::take(&mut self.unsent), end.saturating_sub(host.now()).min(i32::MAX as u64) as u32);
+            let answer = self.context.door.ask(host, |ticket| Step::Work { ticket, orders, patience_ms }).await;
+            self.context.check_cancelled()?;
+            return match answer {
+                Answer::Worked { id, .. } if id < self.first_id => continue,
+                Answer::Worked { id, bytes } => Ok(Some(Handed { id, bytes })),
+                Answer::Late => Ok(None),
+                Answer::Cancelled => Err(Error::cancelled()),
+                _ => Err(failed()),
+            };
         }
     }
 }

@@ -3,16 +3,28 @@
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { cpus } from "node:os";
 import { join } from "node:path";
+import { benchEditor } from "../../bench/editor.js";
 import { benchFiles } from "../../bench/files.js";
-import { row } from "../../bench/measure.js";
+import { benchGrowth } from "../../bench/growth.js";
+import { heading } from "../../bench/measure.js";
 import { benchOutlines } from "../../bench/outlines.js";
 import { benchSearch } from "../../bench/search.js";
-import { benchSymbols } from "../../bench/symbols.js";
+import { benchStart } from "../../bench/start.js";
+import { benchSymbols, benchWholeIndex } from "../../bench/symbols.js";
 import { build } from "../build.js";
 import { CACHE } from "../setup/cache.js";
 import { Stop } from "../shell.js";
 
-const GROUPS = { files: benchFiles, search: benchSearch, symbols: benchSymbols, outlines: benchOutlines };
+const GROUPS = {
+  files: benchFiles,
+  search: benchSearch,
+  start: benchStart,
+  editor: benchEditor,
+  symbols: benchSymbols,
+  linux: benchWholeIndex,
+  outlines: benchOutlines,
+  growth: benchGrowth,
+};
 
 const wanted = process.argv.slice(3);
 const unknown = wanted.find((name) => !(name in GROUPS));
@@ -23,8 +35,7 @@ mkdirSync(CACHE, { recursive: true });
 const scratch = mkdtempSync(join(CACHE, "bench-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
 
-console.log(`\nMedians on ${cpus().length} × ${cpus()[0]?.model}, Node ${process.versions.node}\n`);
-row(["Work", "Cordon", "Peer", "Ratio", "Aim"]);
-row(["---", "---", "---", "---", "---"]);
+console.log(`\nMedians on ${cpus().length} × ${cpus()[0]?.model}, Node ${process.versions.node}`);
+heading(["Work", "Cordon", "Peer", "Ratio", "Aim"]);
 for (const [name, bench] of Object.entries(GROUPS))
   if (wanted.length === 0 || wanted.includes(name)) await bench(scratch);

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { after, before, test } from "node:test";
-import { click, eventually, Workbench } from "../support/workbench.js";
+import { click, eventually, Workbench } from "../../scripts/editor/workbench.ts";
 
 const bench = new Workbench();
 before(() =>

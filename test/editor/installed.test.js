@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { click, eventually, Workbench } from "../support/workbench.js";
+import { click, eventually, Workbench } from "../../scripts/editor/workbench.ts";
 
 const bench = new Workbench();
 before(() => bench.open());

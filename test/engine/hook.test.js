@@ -127,5 +127,5 @@ test("it starts no worker, and loads no SDK", () => {
   };
   const { stdout, stderr } = spawnSync(process.execPath, [...flags, COMMAND, "hook", "--host", "gemini"], options);
   assert.equal(JSON.parse(stdout).decision, "deny");
-  assert.deepEqual([/dist\/main\.js/.test(stderr), /dist\/(stdio|http)-/.test(stderr)], [true, false]);
+  assert.deepEqual([/dist\/main\.js/.test(stderr), /dist\/(stdio|http)\.js/.test(stderr)], [true, false]);
 });

@@ -1,8 +1,7 @@
 /** `cordon call`: one request a line in, one result a line out. */
 
 import { once } from "node:events";
-import { withGithubToken } from "../engine/engine.js";
-import { lines } from "../lines.js";
+import { Lines } from "../lines.js";
 import { type Options, refuseOperands, startEngine } from "./options.js";
 import { forPerson } from "./terminal.js";
 
@@ -10,13 +9,17 @@ export async function call(options: Options): Promise<number> {
   refuseOperands(options);
   const engine = startEngine(options);
   let status = 0;
-  for await (const line of lines(process.stdin, () => engine.maxRequestBytes())) {
-    const step = await withGithubToken(engine, await engine.call(line, { format: options.format }));
+  const serve = async (line: Buffer) => {
+    const step = await engine.withGithubToken(await engine.call(line, { format: options.format }));
     if (step.step !== "done") throw new Error("The core asked a question where nobody can answer.");
     if (!step.result.success) status = 1;
     const output = options.format === "text" ? forPerson(step.text.join("")) : `${JSON.stringify(step.result)}\n`;
     if (!process.stdout.write(output)) await once(process.stdout, "drain");
-  }
+  };
+  const lines = new Lines(() => engine.maxRequestBytes());
+  for await (const chunk of process.stdin as AsyncIterable<Buffer>)
+    for (const line of lines.take(chunk)) await serve(line);
+  for (const line of lines.take()) await serve(line);
   engine.endChores();
   return status;
 }

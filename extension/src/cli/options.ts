@@ -6,6 +6,7 @@ import { parseArgs } from "node:util";
 import { Engine } from "../engine/engine.js";
 import { describeMachine } from "../engine/machine.js";
 import type { Format } from "../generated/protocol.js";
+import { tuned } from "./tuning.js";
 
 /** The commands that take an option, where not all do. */
 const TAKEN_BY: Record<string, string> = {
@@ -59,8 +60,8 @@ export function parseCommandLine(args: string[]) {
 }
 
 /** `inside` is a folder somewhere in the project, which stands in for the roots. */
-export function startEngine({ roots = ["."], grants, settings }: Options, inside?: string): Engine {
-  const engine = new Engine(dirname(fileURLToPath(import.meta.url)), {
+export function startEngine({ command, roots = ["."], grants, settings }: Options, inside?: string): Engine {
+  const config = {
     ...describeMachine(),
     roots:
       inside === undefined
@@ -71,7 +72,11 @@ export function startEngine({ roots = ["."], grants, settings }: Options, inside
     trusted: true,
     can_ask: false,
     current_folder: process.cwd(),
-  });
+  };
+  const engine = tuned(
+    command === "call" || command === "mcp",
+    () => new Engine(dirname(fileURLToPath(import.meta.url)), config),
+  );
   const problem = engine.problem();
   if (problem !== undefined) throw new UsageError(problem);
   return engine;

@@ -69,9 +69,17 @@ export class Engine {
     this.documents = [...this.documents.filter(({ path }) => unchanged.includes(path)), ...changed];
   }
 
-  /** An agent's call. */
-  call(request: string | Uint8Array, caller: Caller = {}, cancelFlag?: CancelFlag, onStep?: OnStep): Promise<DoorStep> {
-    const bytes = typeof request === "string" ? Buffer.from(request) : request;
+  /** An agent's call: its JSON, or the value of that. */
+  call(
+    request: string | Uint8Array | { tool: string; args: unknown },
+    caller: Caller = {},
+    cancelFlag?: CancelFlag,
+    onStep?: OnStep,
+  ): Promise<DoorStep> {
+    const bytes =
+      request instanceof Uint8Array
+        ? request
+        : Buffer.from(typeof request === "string" ? request : JSON.stringify(request));
     return this.chores.around(() => this.run(cancelFlag, () => this.core.call(bytes, caller), onStep));
   }
 
@@ -107,6 +115,17 @@ export class Engine {
     return this.run(cancelFlag, () => this.core.resume(ticket, answer), onStep);
   }
 
+  /** Without an editor, the user's token for GitHub is the environment's. */
+  async withGithubToken(step: DoorStep, cancelFlag?: CancelFlag, onStep?: OnStep): Promise<DoorStep> {
+    if (step.step !== "github_token") return step;
+    return this.resume(
+      step.ticket,
+      { answer: "token", token: process.env.GITHUB_TOKEN || undefined },
+      cancelFlag,
+      onStep,
+    );
+  }
+
   /** For when no more calls will come. Those under way still finish. */
   endChores(): void {
     this.chores.end();
@@ -129,6 +148,7 @@ export class Engine {
       step = this.step(cancelFlag, () => this.core.resume(ticket, answer));
     }
     jobs.end();
+    setImmediate(() => this.step(undefined, () => this.core.tidy()));
     return step;
   }
 
@@ -167,20 +187,4 @@ export class Engine {
     this.core = new this.bindings.WasmCore(this.host, { workers: WORKERS, ...this.config, is_restart: true });
     this.core.setDocuments(this.documents, []);
   }
-}
-
-/** Without an editor, the user's token for GitHub is the environment's. */
-export async function withGithubToken(
-  engine: Engine,
-  step: DoorStep,
-  cancelFlag?: CancelFlag,
-  onStep?: OnStep,
-): Promise<DoorStep> {
-  if (step.step !== "github_token") return step;
-  return engine.resume(
-    step.ticket,
-    { answer: "token", token: process.env.GITHUB_TOKEN || undefined },
-    cancelFlag,
-    onStep,
-  );
 }

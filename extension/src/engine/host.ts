@@ -1,6 +1,5 @@
 /** The core's `Host` on Node. `rust-core/src/host.rs` says what each method must do. */
 
-import { randomFillSync } from "node:crypto";
 import * as fs from "node:fs";
 import { type Release, tryLock } from "./lock.js";
 
@@ -9,6 +8,7 @@ const { O_RDONLY, O_WRONLY, O_CREAT, O_EXCL, O_APPEND, O_NOFOLLOW, O_NONBLOCK, O
 const OPEN_FLAGS = [O_RDONLY, O_WRONLY, O_WRONLY | O_CREAT | O_EXCL, O_WRONLY | O_CREAT | O_APPEND].map(
   (flags) => flags | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY,
 );
+const RANDOM_BYTES = 4096;
 const NEVER_WOKEN = new Int32Array(new SharedArrayBuffer(4));
 
 /** One shared number, so that another thread can cancel a call while the core runs. */
@@ -18,6 +18,7 @@ export class NodeHost {
   /** The flag of the call that the core is serving. */
   cancelFlag: CancelFlag | undefined;
   private readonly openFiles = new Set<number>();
+  private randomBytes: Buffer = Buffer.alloc(0);
   private release: Release | undefined;
 
   /** Lets go of what a trapped core was holding. */
@@ -154,7 +155,12 @@ export class NodeHost {
   }
 
   random(into: Uint8Array): void {
-    randomFillSync(into);
+    // Each call takes a few bytes several times, and asking the system costs as much for many. The hook takes
+    // none, and is spared loading the module.
+    if (this.randomBytes.length < into.length)
+      this.randomBytes = process.getBuiltinModule("node:crypto").randomBytes(into.length + RANDOM_BYTES);
+    into.set(this.randomBytes.subarray(0, into.length));
+    this.randomBytes = this.randomBytes.subarray(into.length);
   }
 
   cancelled(): boolean {

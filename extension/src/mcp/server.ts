@@ -10,7 +10,7 @@ import {
   type ServerContext,
   type Tool,
 } from "@modelcontextprotocol/server";
-import { type Engine, withGithubToken } from "../engine/engine.js";
+import type { Engine } from "../engine/engine.js";
 import type { Caller, OfferedTool, Reply } from "../generated/protocol.js";
 import { imagesIn } from "../images.js";
 import { VERSION } from "../version.js";
@@ -69,7 +69,7 @@ async function call(
     state === undefined
       ? engine.call(request, caller, cancelFlag, onStep)
       : engine.takeUp(request, caller, ...answerIn(state, mcpReq.inputResponses), cancelFlag, onStep);
-  const step = await withGithubToken(engine, await started, cancelFlag, onStep);
+  const step = await engine.withGithubToken(await started, cancelFlag, onStep);
   if (step.step === "done") return asResult(step);
   if (step.step !== "approve" && step.step !== "model") throw new Error("The core asked for an editor.");
   // The client may never come back, and the call holds its change in memory.

@@ -3,7 +3,7 @@
 import { deserializeMessage, type JSONRPCMessage, type Transport } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Engine } from "../engine/engine.js";
-import { lines } from "../lines.js";
+import { Lines } from "../lines.js";
 import { createServer } from "./server.js";
 
 const [PARSE_ERROR, INVALID_REQUEST] = [-32700, -32600];
@@ -14,11 +14,11 @@ const ID_AT_START = new RegExp(String.raw`^\s*\{\s*(?:"\w+"\s*:\s*"[^"]*"\s*,\s*
 const ID_AT_END = new RegExp(String.raw`${ID}\s*(?:,\s*${VERSION}\s*)?\}\s*$`);
 
 export function serveOnStdio(engine: Engine): void {
-  serveStdio(() => createServer(engine), { transport: new Lines(engine) });
+  serveStdio(() => createServer(engine), { transport: new Stdio(engine) });
 }
 
 /** The SDK's own transport ends at a line that is too long, is silent on a malformed one, and drops what is running at the end of input. */
-class Lines implements Transport {
+class Stdio implements Transport {
   onmessage?: (message: JSONRPCMessage) => void;
   onclose?: () => void;
   private hasEnded = false;
@@ -28,7 +28,18 @@ class Lines implements Transport {
   constructor(private readonly engine: Engine) {}
 
   start(): Promise<void> {
-    void this.read();
+    let mostBytes = this.engine.maxRequestBytes();
+    const lines = new Lines(() => (mostBytes = this.engine.maxRequestBytes()));
+    const take = (chunk?: Buffer) => {
+      for (const line of lines.take(chunk))
+        void (line.length > mostBytes ? this.refuseOversized(line) : this.receive(line.toString().trim()));
+    };
+    process.stdin.on("data", take).on("end", () => {
+      take();
+      this.hasEnded = true;
+      this.engine.endChores();
+      void this.closeIfStuck();
+    });
     return Promise.resolve();
   }
 
@@ -42,17 +53,6 @@ class Lines implements Transport {
     this.asked.clear();
     this.onclose?.();
     return Promise.resolve();
-  }
-
-  private async read(): Promise<void> {
-    let mostBytes = this.engine.maxRequestBytes();
-    for await (const line of lines(process.stdin, () => (mostBytes = this.engine.maxRequestBytes()))) {
-      if (line.length > mostBytes) await this.refuseOversized(line);
-      else await this.receive(line.toString().trim());
-    }
-    this.hasEnded = true;
-    this.engine.endChores();
-    await this.closeIfStuck();
   }
 
   private async receive(line: string): Promise<void> {

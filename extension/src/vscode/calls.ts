@@ -16,7 +16,7 @@ import type {
 } from "../generated/protocol.js";
 import type { Approvals } from "./approvals.js";
 import { newErrors, typeInto } from "./documents.js";
-import type { History } from "./history.js";
+import { type History, sizeOf } from "./history.js";
 import { write } from "./models.js";
 import type { WindowEngine } from "./window-engine.js";
 
@@ -34,6 +34,9 @@ const SUBJECT_ARGUMENTS = [
   "repo",
 ];
 const SUBJECT_CHARS = 300;
+const LONG_CHARS = 200_000;
+
+type Request = () => string | { tool: string; args: unknown };
 
 /** Who calls, and how. */
 interface Manner {
@@ -67,7 +70,10 @@ export class Calls {
   }
 
   call(tool: string, args: unknown, manner: Manner): Promise<Reply> {
-    return this.run(this.history.start(tool, subjectOf(args)), () => JSON.stringify({ tool, args }), manner);
+    // Copying a long text to the engine's thread holds this one up far less than writing it as JSON.
+    const isLong = sizeOf(args) > LONG_CHARS;
+    const request = () => (isLong ? { tool, args } : JSON.stringify({ tool, args }));
+    return this.run(this.history.start(tool, subjectOf(args)), request, manner);
   }
 
   /** The user's own command. */
@@ -88,7 +94,7 @@ export class Calls {
     return this.run(this.history.start(typeof tool === "string" ? tool : "call", subjectOf(args)), () => request, {});
   }
 
-  private async run(id: number, request: () => string, manner: Manner): Promise<Reply> {
+  private async run(id: number, request: Request, manner: Manner): Promise<Reply> {
     const reply = await this.converse("call", id, request, manner).catch(engineFailure);
     this.history.update(id, {
       ...(reply.tool && { tool: reply.tool }),
@@ -98,14 +104,14 @@ export class Calls {
     return reply;
   }
 
-  private async converse(entry: "call" | "command", id: number, request: () => string, manner: Manner): Promise<Reply> {
+  private async converse(entry: "call" | "command", id: number, request: Request, manner: Manner): Promise<Reply> {
     const { format = "json", session = "", token } = manner;
     const cancelFlag = new Int32Array(new SharedArrayBuffer(4));
     const cancel = () => Atomics.store(cancelFlag, 0, 1);
     const listener = token?.onCancellationRequested(cancel);
     if (token?.isCancellationRequested) cancel();
     try {
-      let step = await this.engine.request(entry, request(), { format, session }, cancelFlag);
+      let step = await this.engine.request(entry as "call", request(), { format, session }, cancelFlag);
       while (step.step !== "done") {
         const answer = await this.answer(id, step, manner);
         step = await this.engine.request("resume", step.ticket, answer, cancelFlag);

@@ -55,9 +55,10 @@ export class History implements vscode.Disposable {
   }
 }
 
-function sizeOf(value: unknown): number {
+/** Roughly, in characters. */
+export function sizeOf(value: unknown, depth = 8): number {
   if (typeof value === "string") return value.length;
-  return typeof value === "object" && value
-    ? Object.values(value).reduce<number>((sum, part) => sum + sizeOf(part), 0)
+  return typeof value === "object" && value && depth > 0
+    ? Object.values(value).reduce<number>((sum, part) => sum + sizeOf(part, depth - 1), 0)
     : 8;
 }

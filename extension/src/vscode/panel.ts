@@ -1,14 +1,16 @@
 /** The webview view: it is sent the history, and its clicks are carried out. */
 
+import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
-import type { CallEntry, FromPanel, ToPanel } from "../panel-messages.js";
+import { type CallEntry, type FromPanel, type ToPanel, withData } from "../panel-messages.js";
 import type { Approvals } from "./approvals.js";
 import type { Calls } from "./calls.js";
-import type { History } from "./history.js";
+import { type History, sizeOf } from "./history.js";
 import { asPlainText } from "../plain-text.js";
 import type { Rules } from "./rules.js";
 
 const BURST_MS = 30;
+const MESSAGE_CHARS = 250_000;
 
 interface Services {
   rules: Rules;
@@ -20,6 +22,7 @@ interface Services {
 export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
   private view: vscode.WebviewView | undefined;
   private readonly queued = new Map<number, CallEntry>();
+  private isSending = false;
   private readonly subscriptions: vscode.Disposable[];
 
   constructor(
@@ -57,20 +60,44 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
   /** A burst of calls goes in one message. */
   private queue(call: CallEntry): void {
     if (!this.isVisible) return;
-    if (this.queued.size === 0) {
-      setTimeout(() => {
-        this.post({ type: "updates", calls: [...this.queued.values()] });
-        this.queued.clear();
-      }, BURST_MS);
-    }
     this.queued.set(call.id, call);
+    if (this.isSending) return;
+    this.isSending = true;
+    void setTimeout(BURST_MS).then(() => this.sendQueued());
+  }
+
+  /** In short messages, since writing one holds up every extension. */
+  private async sendQueued(): Promise<void> {
+    let [calls, size] = [[] as CallEntry[], 0];
+    for (const [id, call] of this.queued) {
+      this.queued.delete(id);
+      const pictures: string[] = [];
+      calls.push(withData(call, (data) => (pictures.push(data), "")));
+      for (const data of pictures) {
+        for (let at = 0; at < data.length; at += MESSAGE_CHARS) {
+          this.post({
+            type: "data",
+            piece: data.slice(at, at + MESSAGE_CHARS),
+            isLast: at + MESSAGE_CHARS >= data.length,
+          });
+          await setTimeout();
+        }
+      }
+      size += sizeOf(call);
+      if (size < MESSAGE_CHARS && this.queued.size > 0) continue;
+      this.post({ type: "calls", calls });
+      [calls, size] = [[], 0];
+      await setTimeout();
+    }
+    this.isSending = false;
   }
 
   private async receive(message: FromPanel): Promise<void> {
     const { history, approvals, calls } = this.services;
     switch (message.type) {
       case "ready":
-        return this.post({ type: "calls", calls: history.all });
+        this.queued.clear();
+        return history.all.forEach((call) => this.queue(call));
       case "run":
         return void (await calls.callTyped(message.request));
       case "answer":

@@ -29,7 +29,8 @@ export class Status implements vscode.Disposable {
         this.waiting[count > 0 ? "show" : "hide"]();
       }),
     ];
-    void this.refresh();
+    // Starting the engine is not part of activation.
+    setTimeout(() => void this.refresh());
   }
 
   dispose(): void {

@@ -7,7 +7,7 @@ import { type Calls, subjectOf } from "./calls.js";
 import { imageParts } from "./models.js";
 
 export function registerTools(calls: Calls): vscode.Disposable[] {
-  void hideDisabled(calls);
+  setTimeout(() => void hideDisabled(calls));
   const onSettings = vscode.workspace.onDidChangeConfiguration(
     (change) => change.affectsConfiguration("cordon.disabledTools") && hideDisabled(calls),
   );

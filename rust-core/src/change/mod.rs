@@ -100,7 +100,14 @@ impl Side {
             Self::Unread(planned) => {
                 will_be_absent && planned.stat().map(|stat| stat.identity) == path.stat().map(|stat| stat.identity)
             }
-            file => kind.is_none_or(|kind| kind == Kind::File) && workspace.load(path)?.as_deref() == file.bytes(),
+            file => {
+                kind.is_none_or(|kind| kind == Kind::File)
+                    && workspace
+                        .load(path)?
+                        .as_deref()
+                        .zip(file.bytes())
+                        .is_some_and(|(now, planned)| crate::text::lines::same(now, planned))
+            }
         })
     }
 }

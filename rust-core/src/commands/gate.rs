@@ -18,7 +18,7 @@ pub struct Args {
     origin: Option<String>,
     authorization: Option<String>,
     /// How long the body is said or found to be.
-    bytes: usize,
+    bytes: f64,
     /// The token that began the protocol session which the request names.
     session_of: Option<String>,
     /// Whether it answers a question that is not open.
@@ -67,7 +67,7 @@ impl Tool for Gate {
                 (404, "replay", "This token has no such session.")
             }
             _ if args.is_unasked => (400, "replay", "No question is waiting for this answer."),
-            _ if args.bytes > max_bytes => (413, "too_large", too_large.as_str()),
+            _ if args.bytes > max_bytes as f64 => (413, "too_large", too_large.as_str()),
             Some(TokenState::Active) => {
                 return Ok(Plan::answer(GateResult::Admitted { token: token.unwrap_or_default(), max_bytes }));
             }

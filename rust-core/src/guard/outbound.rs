@@ -42,6 +42,10 @@ impl Outbound {
         self.found.extend(links(page).take(room).map(|(_, url)| identity(&url)));
     }
 
+    pub fn tidy(&mut self) {
+        self.runs.tidy();
+    }
+
     /// `url` is the text as a URL, if it is one.
     pub fn check(&mut self, text: &str, url: Option<&Url>) -> Result<()> {
         let readings = decodings::of(text.as_bytes());

@@ -36,6 +36,10 @@ impl Runs {
     pub fn note(&mut self, tags: &[u64], text: &str) {
         self.waiting_bytes += text.len() + 64;
         self.waiting.push_back((tags.to_vec(), text.to_owned()));
+        self.settle(WAITING_BYTES + WAITING_BYTES / 4);
+    }
+
+    pub fn tidy(&mut self) {
         self.settle(WAITING_BYTES);
     }
 

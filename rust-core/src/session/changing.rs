@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 
 use super::pipeline::Finished;
-use super::{Call, Changed, Setup};
+use super::{Call, Changed, Setup, syntax};
 use crate::change::{ChangeSet, ChangedFile};
 use crate::error::{Code, Error, Result};
 use crate::guard::approval::{self, ApprovalRequest, Choice, Offer};
@@ -31,13 +31,23 @@ impl Call {
             };
             self.check_changeable(&setup, &changes)?;
             let was_asked = self.door.dropping_on_wait(&mut held, self.authorise(&setup, &changes)).await?;
-            let planned_in = std::mem::replace(&mut setup, self.setup()?);
+            let planned_in = setup.clone();
+            let context = self.context(&planned_in)?;
+            // A worker parses while the disk flushes, unless a step for the editor or the lock would come between.
+            let is_early = !self.is_user && held.is_none() && !self.shared.config.borrow().has_editor;
+            let mut parsing = is_early.then(|| syntax::crew(&context, &changes));
+            if let Some(crew) = parsing.as_mut().filter(|crew| !crew.is_idle()) {
+                crew.send().await?;
+            }
+            setup = self.setup()?;
             let mut lock = held.take().map_or_else(|| store.lock(), Ok)?;
             if setup.workspace.has_roots_of(&planned_in.workspace) && changes.refresh(&setup.workspace)? {
                 self.check_changeable(&setup, &changes)?;
                 self.shared.notices.borrow_mut().append(&mut lock.notices);
-                if let Some(finished) = self.commit(&setup, lock, tool, plan, &changes).await? {
-                    return Ok(finished);
+                if let Some((plan, changed)) = self.commit(&setup, lock, tool, plan, &changes).await? {
+                    let parsing = parsing.or_else(|| (!self.is_user).then(|| syntax::crew(&context, &changes)));
+                    let warnings = if let Some(crew) = parsing { syntax::warnings(crew).await } else { vec![] };
+                    return Ok((plan.warn(warnings), changed));
                 }
             } else {
                 held = Some(lock);
@@ -129,10 +139,6 @@ impl Call {
             self.session.seen.borrow_mut().note_changes(changes, &receipt.hashes);
         }
         let new_errors = self.new_errors(workspace, changes).await;
-        let plan = match self.context(setup) {
-            Ok(context) if !self.is_user => plan.warn(super::syntax::warnings(&context, changes).await),
-            _ => plan,
-        };
         Ok(Some((plan, Some(Changed { change_id: receipt.id, diff, new_errors }))))
     }
 }

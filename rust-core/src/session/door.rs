@@ -1,7 +1,7 @@
 //! How a call waits. Its stages are written as one `async` function, which the core polls by hand: the call leaves a
 //! step for the door here and stops, and goes on when the door's answer has been put in.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::task::Poll;
 
 use super::{Answer, Step};
@@ -11,6 +11,8 @@ use crate::host::{Host, random_hex};
 pub struct Door {
     pub(super) step: RefCell<Option<(String, Step)>>,
     pub(super) answer: RefCell<Option<Answer>>,
+    /// How many jobs the call has started.
+    pub jobs: Cell<u32>,
 }
 
 impl Door {

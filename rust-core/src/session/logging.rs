@@ -26,6 +26,10 @@ pub struct Trace {
 }
 
 impl Call {
+    pub fn session_id(&self) -> &str {
+        self.session.id(&self.caller.session, &*self.shared.host)
+    }
+
     pub fn log(&self, event: Value) -> Result<()> {
         let store = self.shared.store();
         let mut lock = store.lock_patiently()?;
@@ -49,7 +53,7 @@ impl Call {
 
     pub fn log_under(&self, lock: &Lock, event: Value) -> Result<()> {
         let trace = self.trace.borrow();
-        let who = if self.is_user { "user" } else { &self.session.id };
+        let who = if self.is_user { "user" } else { self.session_id() };
         let mut record = Map::from_iter([
             ("event".to_owned(), Value::Null),
             ("session".into(), who.into()),

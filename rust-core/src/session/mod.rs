@@ -67,6 +67,11 @@ impl Core {
         self.shared.setup().map_or(Settings::default().max_request_bytes, |setup| setup.settings.max_request_bytes)
     }
 
+    /// Does the little that a result need not wait for. It is done in the next calls if a door never asks.
+    pub fn tidy(&self) {
+        self.shared.sessions.borrow().values().for_each(|session| session.outbound.borrow_mut().tidy());
+    }
+
     /// Whether the command `chores` has anything to do.
     pub fn has_chores(&self) -> bool {
         let has_chores = |setup: Rc<Setup>| {

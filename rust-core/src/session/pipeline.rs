@@ -114,6 +114,10 @@ impl Call {
             self.check_tokens(setup)?;
             self.meter(Meter::Calls, &setup.settings)?;
         }
+        // A door sends a command's arguments as their type has them, and one that only looks is not logged.
+        if self.is_user && tool.needs.is_empty() {
+            return Ok(args);
+        }
         let (args, explanation) = tool.admit(args)?;
         let subject = ["file_path", "path", "from"].iter().find_map(|name| args[name].as_str());
         let mut trace = self.trace.borrow_mut();

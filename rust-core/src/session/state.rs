@@ -44,8 +44,7 @@ pub struct Shared {
 /// What one agent has read, and what it has been granted.
 #[derive(Default)]
 pub struct Session {
-    /// Tells its records from others' in the audit log.
-    pub id: String,
+    id: OnceCell<String>,
     /// The ids of the changes that it made.
     pub changes: RefCell<Vec<String>>,
     pub seen: RefCell<Seen>,
@@ -57,6 +56,15 @@ pub struct Session {
     pub canary: OnceCell<Canary>,
     /// The last page that it fetched: the URL asked for, the one that it led to, and the page.
     pub page: RefCell<Option<Rc<(Url, Url, Page)>>>,
+}
+
+impl Session {
+    /// Tells its records from others' in the audit log.
+    pub fn id(&self, name: &str, host: &dyn Host) -> &str {
+        self.id.get_or_init(|| {
+            name.split_once(':').map_or(String::new(), |(kind, _)| format!("{kind}-")) + &random_hex(host, 4)
+        })
+    }
 }
 
 impl Shared {
@@ -99,8 +107,7 @@ impl Shared {
 
     pub fn session(&self, name: &str) -> Rc<Session> {
         let new = || {
-            let kind = name.split_once(':').map_or(String::new(), |(kind, _)| format!("{kind}-"));
-            let session = Session { id: kind + &random_hex(&*self.host, 4), ..Session::default() };
+            let session = Session::default();
             if self.config.borrow().is_restart {
                 session.taint.borrow_mut().add("whatever it read before the engine restarted");
             }

@@ -11,7 +11,8 @@ use crate::work::{Crew, Job};
 const PATIENCE_MS: u64 = 3000;
 const FILES_A_JOB: usize = 16;
 
-pub async fn warnings(context: &Context<'_>, changes: &ChangeSet) -> Vec<String> {
+/// Its jobs go out when the crew is next sent or waited for.
+pub fn crew<'a>(context: &'a Context<'a>, changes: &ChangeSet) -> Crew<'a> {
     let checks = changes.as_seen().into_iter().filter_map(|(file, before)| {
         let new = file.after.view().filter(|view| {
             languages::of(file.path.shown()).is_some() && view.bytes().len() <= context.settings.index_file_bytes
@@ -22,9 +23,13 @@ pub async fn warnings(context: &Context<'_>, changes: &ChangeSet) -> Vec<String>
             new: new.text().to_owned(),
         })
     });
-    let (mut crew, mut checks, mut found) =
-        (Crew::new(context, context.shared.host.now() + PATIENCE_MS), checks.peekable(), vec![]);
+    let (mut crew, mut checks) = (Crew::new(context, context.shared.host.now() + PATIENCE_MS), checks.peekable());
     while checks.peek().is_some() && crew.start(Job::Syntax(checks.by_ref().take(FILES_A_JOB).collect())).is_ok() {}
+    crew
+}
+
+pub async fn warnings(mut crew: Crew<'_>) -> Vec<String> {
+    let mut found = vec![];
     while !crew.is_idle() {
         let Ok(Some(handed)) = crew.next().await else { break };
         found.extend(handed.output::<Vec<(String, usize)>>().unwrap_or_default());

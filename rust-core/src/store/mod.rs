@@ -113,9 +113,12 @@ impl Store {
 
     /// Without a state folder files can still be read, under ids that last as long as the settings do.
     pub fn mask_key(&self) -> MaskKey {
-        let mut spare = [0; 32];
-        self.host.random(&mut spare);
-        MaskKey(*blake3::keyed_hash(self.key().unwrap_or(&spare), b"mask").as_bytes())
+        let mut key = [0; 32];
+        match self.key() {
+            Ok(stored) => key = *stored,
+            Err(_) => self.host.random(&mut key),
+        }
+        MaskKey(*blake3::keyed_hash(&key, b"mask").as_bytes())
     }
 
     /// The folder's private key. A folder cannot be renamed onto a full one, so of two first runs only one key stays.

@@ -38,7 +38,7 @@ impl Diff {
         let (header, is_update) =
             (format!("--- {}\n+++ {}\n", name("a", old), name("b", new)), old.is_some() && new.is_some());
         let [old, new] = [old, new].map(|file| file.map_or("", |(_, text)| text));
-        if self.room.is_none() || is_update && old == new {
+        if self.room.is_none() || is_update && lines::same(old.as_bytes(), new.as_bytes()) {
             return;
         }
         let hunks = difference::by_line(old, new);

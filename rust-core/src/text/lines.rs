@@ -60,18 +60,28 @@ pub fn excerpt(line: &str, focus: usize, width: usize) -> Cow<'_, str> {
     format!("{}{shown}{}", mark(start > 0), mark(!rest.is_empty())).into()
 }
 
+/// On wasm32 `==` compares byte by byte.
+pub fn same(a: &[u8], b: &[u8]) -> bool {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks(), b.as_chunks());
+    a.len() == b.len() && a_rest == b_rest && a.iter().zip(b).all(are_equal)
+}
+
+fn are_equal((a, b): (&[u8; 16], &[u8; 16])) -> bool {
+    u128::from_ne_bytes(*a) == u128::from_ne_bytes(*b)
+}
+
 /// How many bytes both start with, in whole characters.
 pub fn common_prefix(a: &str, b: &str) -> usize {
-    let chunks = a.as_bytes().chunks_exact(16).zip(b.as_bytes().chunks_exact(16));
-    let mut length = 16 * chunks.take_while(|(a, b)| a == b).count();
+    let chunks = a.as_bytes().as_chunks().0.iter().zip(b.as_bytes().as_chunks().0);
+    let mut length = 16 * chunks.take_while(|pair| are_equal(*pair)).count();
     length += a.as_bytes()[length..].iter().zip(&b.as_bytes()[length..]).take_while(|(a, b)| a == b).count();
     (0..=length).rev().find(|&at| a.is_char_boundary(at)).unwrap_or(0)
 }
 
 /// How many bytes both end with, in whole characters.
 pub fn common_suffix(a: &str, b: &str) -> usize {
-    let chunks = a.as_bytes().rchunks_exact(16).zip(b.as_bytes().rchunks_exact(16));
-    let mut length = 16 * chunks.take_while(|(a, b)| a == b).count();
+    let chunks = a.as_bytes().as_rchunks().1.iter().rev().zip(b.as_bytes().as_rchunks().1.iter().rev());
+    let mut length = 16 * chunks.take_while(|pair| are_equal(*pair)).count();
     let rest = a.as_bytes()[..a.len() - length].iter().rev().zip(b.as_bytes()[..b.len() - length].iter().rev());
     length += rest.take_while(|(a, b)| a == b).count();
     (0..=length).rev().find(|&length| a.is_char_boundary(a.len() - length)).unwrap_or(0)
@@ -81,4 +91,21 @@ pub fn common_suffix(a: &str, b: &str) -> usize {
 pub fn changed_part(old: &str, new: &str) -> std::ops::Range<usize> {
     let start = common_prefix(old, new);
     start..new.len() - common_suffix(&old[start..], &new[start..])
+}
+
+/// Each line with its newline. The standard library's search has no vector instructions on wasm32.
+pub fn each(text: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    let ends = memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1).chain([text.len()]);
+    ends.map(move |end| &text[std::mem::replace(&mut start, end)..end]).filter(|line| !line.is_empty())
+}
+
+/// Each line behind its number and a tab, and ended.
+pub fn numbered(text: &str, first: usize) -> String {
+    let (mut numbered, mut digits) = (String::with_capacity(text.len() + 7 * count(text)), itoa::Buffer::new());
+    for (number, line) in (first..).zip(each(text)) {
+        numbered.extend(digits.format(number).chars().chain(['\t']));
+        numbered.push_str(line);
+    }
+    if text.is_empty() || text.ends_with('\n') { numbered } else { numbered + "\n" }
 }

@@ -26,7 +26,13 @@ pub fn budget(limits: &Settings) -> usize {
 /// Takes at least one line of `text`, whose first line is the one at `start`.
 pub fn take(text: &str, start: Position, mut room: usize, limits: &Settings) -> Window {
     let mut window = Window { content: String::new(), count: 0, has_cut_line: false, stretches: vec![] };
-    for (number, ended) in (start.0..).zip(text.split_inclusive('\n')) {
+    // Mostly all of it fits, and then the lines need not be taken one by one.
+    let count = lines::count(text);
+    let all = text.len() + count * (start.0.saturating_add(count).ilog10() as usize + 3) + 120;
+    if start.1 == 1 && count > 0 && all <= room && lines::each(text).all(|line| line.len() <= limits.max_line_chars) {
+        return Window { content: text.to_owned(), count, stretches: vec![start..(start.0 + count, 1)], ..window };
+    }
+    for (number, ended) in (start.0..).zip(lines::each(text)) {
         let (line, ending) = ended.strip_suffix('\n').map_or((ended, ""), |line| (line, "\n"));
         let column = if number == start.0 { start.1 } else { 1 };
         let width = if window.count == 0 {

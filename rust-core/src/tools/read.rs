@@ -12,7 +12,7 @@ use crate::error::{Code, Error, Result, counted, quoted};
 use crate::guard::fence::Fence;
 use crate::text::kind::{self, FileType};
 use crate::text::view::View;
-use crate::text::{hidden, mask, window};
+use crate::text::{hidden, lines, mask, window};
 use crate::workspace::{CheckedPath, Intent};
 
 /// The least room in which a file's result says something.
@@ -241,10 +241,7 @@ impl ReadResult {
         if total == 0 {
             return format!("{path} is empty.\n");
         }
-        let mut numbered = String::new();
-        for (number, line) in (first..).zip(content.split_terminator('\n')) {
-            _ = writeln!(numbered, "{number}\t{line}");
-        }
+        let numbered = lines::numbered(content, first);
         let mut text =
             format!("{path}, lines {first}-{last} of {total}:\n{}", fence.around(&self.file_path, &numbered));
         if let Some(next) = shown.next_line {

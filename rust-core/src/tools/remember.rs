@@ -56,8 +56,11 @@ impl Tool for Remember {
                 .because(format!("subject, relation and object each take 1 to {MOST_CHARS} characters.")));
         }
         let (host, session) = (&*context.shared.host, context.session);
-        let source =
-            FactSource { session: session.id.clone(), time: crate::store::timestamp(host.now()), tainted_by: vec![] };
+        let source = FactSource {
+            session: context.call.session_id().to_owned(),
+            time: crate::store::timestamp(host.now()),
+            tainted_by: vec![],
+        };
         let mut fact = Fact { id: random_hex(host, 4), subject, relation, object, status: FactStatus::Active, source };
         let sentence = fact.sentence();
         if !mask::find_all(sentence.as_bytes()).is_empty() || placeholder::find(&sentence).next().is_some() {

@@ -34,6 +34,10 @@ impl WasmCore {
         self.0.max_request_bytes()
     }
 
+    pub fn tidy(&self) {
+        self.0.tidy();
+    }
+
     #[wasm_bindgen(js_name = hasChores)]
     pub fn has_chores(&self) -> bool {
         self.0.has_chores()

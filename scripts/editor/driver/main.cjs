@@ -40,7 +40,8 @@ exports.activate = () => {
     const { id, source, args } = JSON.parse(line);
     const answer = (fields) => socket.write(`${JSON.stringify({ id, ...fields })}\n`);
     try {
-      answer({ value: await new Function(`return ${source}`)()(vscode, ...args) });
+      // The TypeScript loader wraps a named function in a call to `__name`.
+      answer({ value: await new Function("__name", `return ${source}`)((named) => named)(vscode, ...args) });
     } catch (error) {
       answer({ error: error.stack });
     }
