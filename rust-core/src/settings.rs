@@ -112,6 +112,9 @@ impl Settings {
         let mut flat = Map::new();
         flatten("", &parse_file(file)?, &mut flat).map_err(|error| error.within("Cordon's settings.json"))?;
         flatten("", on_top, &mut flat)?;
+        if flat.is_empty() {
+            return Ok(Self::default());
+        }
         let settings: Self = serde_path_to_error::deserialize(Value::Object(flat))
             .map_err(|error| invalid(&error.path().to_string(), &error.inner().to_string()))?;
         settings.check()?;

@@ -127,7 +127,7 @@ impl<'a> Crew<'a> {
 
     pub fn start(&mut self, job: Job) -> Result<u32> {
         let parses = matches!(job, Job::Parse(_) | Job::Symbols { .. } | Job::Syntax(_));
-        let bytes = postcard::to_stdvec(&(&self.context.setup.snapshot, self.deadline, job)).map_err(|_| failed())?;
+        let bytes = postcard::to_stdvec(&(&*self.context.setup.snapshot, self.deadline, job)).map_err(|_| failed())?;
         let id = self.context.door.jobs.replace(self.context.door.jobs.get() + 1);
         self.running += 1;
         self.unsent.push(Order { id, parses, bytes });

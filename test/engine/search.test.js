@@ -15,7 +15,7 @@ const SLOW = JSON.stringify({
 
 function slowSpace(t) {
   const bits = Array.from({ length: 200_000 }, (_, count) => ((count * 2654435761) >>> 0).toString(2)).join("");
-  return new Space(t, { "a.txt": "one\n", "bits.txt": `é${bits}` });
+  return new Space(t, { "a.txt": "one\n", "bits.txt": `é ${bits}` });
 }
 
 test("a slow search holds up no read, and can be cancelled", async (t) => {

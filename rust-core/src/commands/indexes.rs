@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Done, NoArgs};
 use crate::error::Result;
-use crate::index::{self, github};
+use crate::index::{self, github, stored};
 use crate::tools::{Capability, Context, Output, Plan, Tool};
 
 pub struct Indexes;
@@ -37,7 +37,7 @@ impl Tool for Indexes {
     async fn plan(context: &Context<'_>, _: NoArgs) -> Result<Plan<IndexesResult>> {
         let (store, own) = (context.shared.store(), index::name_of(context));
         Ok(Plan::answer(IndexesResult {
-            has_workspace: store.index_names("workspaces").contains(&own),
+            has_workspace: store.index_names("workspaces").iter().any(|file| stored::files_of(&own).contains(file)),
             progress: context.shared.indexes.borrow().get(&own).map_or(0, |index| index.borrow().freshness.progress),
             repositories: store
                 .index_names("repositories")
@@ -61,7 +61,7 @@ impl Tool for IndexRemove {
             .repository
             .map_or_else(|| Ok(index::name_of(context)), |sent| github::Name::parse(&sent).map(|name| name.folder()))?;
         context.shared.indexes.borrow_mut().retain(|open, _| !open.starts_with(&name));
-        context.shared.store().remove_index(&name);
+        stored::files_of(&name).iter().chain([&name]).for_each(|file| context.shared.store().remove_index(file));
         Ok(Done::saying("The index is removed."))
     }
 }

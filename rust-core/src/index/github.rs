@@ -119,8 +119,11 @@ pub async fn download(context: &Context<'_>, sent: &str) -> Result<(Setup, Unpac
     let unpacked = unpacked.inspect_err(|_| store.remove_index(&files))?;
     repository.commit.clone_from(&unpacked.commit);
     let earlier = stored(shared, &folder);
-    store.write_index(&format!("{folder}/repository.json"), serde_json::json!(repository).to_string().as_bytes())?;
-    for name in earlier.into_iter().flat_map(|earlier| [format!("{}.json", earlier.files), earlier.files]) {
+    store.write_index(&format!("{folder}/repository.json"), [serde_json::json!(repository).to_string()])?;
+    for name in earlier
+        .into_iter()
+        .flat_map(|earlier| super::stored::files_of(&earlier.files).into_iter().chain([earlier.files]))
+    {
         shared.indexes.borrow_mut().remove(&name);
         store.remove_index(&name);
     }

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::extract::{self, Symbol};
-use super::languages;
+use super::packed::Packed;
+use super::{extract, languages};
 use crate::host::{Host, Stat};
 use crate::search::batch::{Batch, Found};
 use crate::text::{kind, lines};
@@ -24,7 +24,7 @@ pub struct ParseJob {
 #[derive(Serialize, Deserialize)]
 pub enum Parsed {
     Unchanged,
-    Symbols(Stamp, Vec<Symbol>),
+    Symbols(Stamp, Packed),
     Generated,
     Binary,
     TooLarge,
@@ -91,7 +91,8 @@ fn parse(host: &dyn Host, workspace: &Workspace, file: &Found, stamp: Stamp, buf
     if is_marked || text.len() > 20_000 && text.len() / view.line_count() > 1000 {
         return Some(Parsed::Generated);
     }
-    extract::symbols(host, languages::of(file.shown)?, text).map(|symbols| Parsed::Symbols(stamp, symbols))
+    extract::symbols(host, languages::of(file.shown)?, text)
+        .map(|symbols| Parsed::Symbols(stamp, Packed::new(&symbols)))
 }
 
 impl SyntaxCheck {

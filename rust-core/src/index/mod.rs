@@ -5,8 +5,10 @@ pub mod extract;
 pub mod github;
 pub mod jobs;
 pub mod languages;
+mod packed;
 pub mod rank;
 pub mod refresh;
+pub mod stored;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -19,16 +21,13 @@ use crate::tools::Context;
 use crate::work::{Crew, Job};
 use extract::Symbol;
 use jobs::Stamp;
+use packed::Packed;
 
-const VERSION: u32 = 1;
-
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 pub struct Index {
-    version: u32,
     pub choices: Choices,
     /// By their path in results.
     files: BTreeMap<String, Indexed>,
-    #[serde(skip)]
     pub freshness: refresh::Freshness,
 }
 
@@ -45,10 +44,7 @@ pub struct Choices {
 #[derive(Serialize, Deserialize)]
 pub struct Indexed {
     stamp: Stamp,
-    pub symbols: Vec<Symbol>,
-    /// The qualified names in lower case, so that a query passes over most files at once.
-    #[serde(skip)]
-    names: String,
+    pub symbols: Packed,
     /// The last refresh that has seen the file as it is.
     #[serde(skip)]
     checked_in: u64,
@@ -67,38 +63,19 @@ impl Index {
     }
 }
 
-impl Indexed {
-    fn with_names(mut self) -> Self {
-        self.names = self.symbols.iter().map(|symbol| symbol.qualified.to_lowercase() + "\n").collect();
-        self
-    }
-}
-
-/// The index of the context's workspace or repository. A stored one that does not read as this version is dropped.
+/// The index of the context's workspace or repository.
 pub fn open(context: &Context) -> Rc<RefCell<Index>> {
     let name = name_of(context);
-    let load = || {
-        let stored = context
-            .shared
-            .store()
-            .read_index(&name)
-            .ok()
-            .and_then(|bytes| serde_json::from_slice::<Index>(&bytes).ok());
-        let mut index =
-            stored.filter(|index| index.version == VERSION).unwrap_or(Index { version: VERSION, ..Index::default() });
-        index.files =
-            std::mem::take(&mut index.files).into_iter().map(|(path, file)| (path, file.with_names())).collect();
-        Rc::new(RefCell::new(index))
-    };
+    let load = || Rc::new(RefCell::new(stored::load(&context.shared.store(), &name).unwrap_or_default()));
     context.shared.indexes.borrow_mut().entry(name.clone()).or_insert_with(load).clone()
 }
 
-/// Its file in the folder of indexes.
+/// Its name in the folder of indexes.
 pub fn name_of(context: &Context) -> String {
     let roots: Vec<&str> = context.workspace.roots().own().iter().map(|root| root.real.as_str()).collect();
     match &context.setup.repository {
-        Some(repository) => format!("{}.json", repository.files),
-        None => format!("workspaces/{}.json", &blake3::hash(roots.join("\0").as_bytes()).to_hex()[..32]),
+        Some(repository) => repository.files.clone(),
+        None => format!("workspaces/{}", &blake3::hash(roots.join("\0").as_bytes()).to_hex()[..32]),
     }
 }
 

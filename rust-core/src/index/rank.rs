@@ -12,6 +12,29 @@ pub struct Query {
     words: Vec<String>,
 }
 
+/// The best so far, and at least one more if there have been more.
+struct Best<'a> {
+    scored: Vec<(usize, &'a String, Symbol)>,
+    most: usize,
+}
+
+impl<'a> Best<'a> {
+    fn add(&mut self, more: impl Iterator<Item = (usize, &'a String, Symbol)>) {
+        self.scored.extend(more);
+        if self.scored.len() > 2 * self.most + 1000 {
+            self.trim();
+        }
+    }
+
+    fn trim(&mut self) {
+        let is_test = |path: &str| path.contains("test") || path.contains("spec");
+        self.scored.sort_by_cached_key(|(score, path, symbol)| {
+            (std::cmp::Reverse(*score), is_test(path), symbol.kind == Kind::Constant, symbol.qualified.len())
+        });
+        self.scored.truncate(self.most + 1);
+    }
+}
+
 impl Query {
     pub fn new(text: &str) -> Self {
         let text = text.trim().trim_end_matches("()").replace("::", ".");
@@ -24,36 +47,41 @@ impl Query {
         files: &[(&'a String, &'a Indexed)],
         kind: Option<Kind>,
         most: usize,
-    ) -> (Vec<(&'a String, &'a Symbol)>, bool) {
+    ) -> (Vec<(&'a String, Symbol)>, bool) {
         let mut finders: Vec<_> = self.words.iter().map(Finder::new).collect();
         finders.extend(finders.is_empty().then(|| Finder::new(&self.lower)));
         finders.sort_by_key(|finder| std::cmp::Reverse(finder.needle().len()));
         let is_wanted = |symbol: &Symbol| kind.is_none_or(|kind| symbol.kind == kind);
         let holds_all = |names: &str| finders.iter().all(|finder| finder.find(names.as_bytes()).is_some());
-        let mut scored = vec![];
-        for (path, file) in files {
-            let named = lines_with(&finders[0], &file.names)
-                .filter(|(_, names)| holds_all(names))
-                .filter_map(|(number, _)| file.symbols.get(number).filter(|symbol| is_wanted(symbol)));
-            scored.extend(named.map(|symbol| (self.by_name(symbol), *path, symbol)));
+        let mut best = Best { scored: vec![], most };
+        for (path, Indexed { symbols, .. }) in files {
+            let mut named = lines_with(&finders[0], &symbols.names).filter(|(_, names)| holds_all(names)).peekable();
+            let all = if named.peek().is_some() { symbols.symbols() } else { vec![] };
+            let named = named.filter_map(|(number, _)| all.get(number).filter(|symbol| is_wanted(symbol)));
+            best.add(named.map(|symbol| (self.by_name(symbol), *path, symbol.clone())));
         }
         // Whoever gives a symbol's very name is not looking for what mentions it.
-        if scored.len() <= most && scored.iter().all(|(score, ..)| *score < 800) {
-            for (path, file) in files {
-                let others = file
-                    .symbols
-                    .iter()
-                    .zip(file.names.split('\n'))
+        if best.scored.len() <= most && best.scored.iter().all(|(score, ..)| *score < 800) {
+            for (path, Indexed { symbols, .. }) in files {
+                let mut text = symbols.bytes();
+                text.make_ascii_lowercase();
+                let is_in =
+                    |finder: &&Finder| [&text, symbols.names.as_bytes()].iter().any(|text| finder.find(text).is_some());
+                let all = if 2 * finders.iter().filter(is_in).count() > self.words.len() {
+                    symbols.symbols()
+                } else {
+                    vec![]
+                };
+                let others = all
+                    .into_iter()
+                    .zip(symbols.names.split('\n'))
                     .filter(|(symbol, names)| is_wanted(symbol) && !holds_all(names));
-                scored
-                    .extend(others.filter_map(|(symbol, names)| Some((self.by_words(symbol, names)?, *path, symbol))));
+                best.add(others.filter_map(|(symbol, names)| Some((self.by_words(&symbol, names)?, *path, symbol))));
             }
         }
-        let is_test = |path: &str| path.contains("test") || path.contains("spec");
-        scored.sort_by_cached_key(|(score, path, symbol)| {
-            (std::cmp::Reverse(*score), is_test(path), symbol.kind == Kind::Constant, symbol.qualified.len())
-        });
-        (scored.iter().take(most).map(|(_, path, symbol)| (*path, *symbol)).collect(), scored.len() > most)
+        best.trim();
+        let has_more = best.scored.len() > most;
+        (best.scored.into_iter().take(most).map(|(_, path, symbol)| (path, symbol)).collect(), has_more)
     }
 
     /// Every word is somewhere in the qualified name.

@@ -72,7 +72,7 @@ pub async fn refresh(
     is_patient: bool,
 ) -> Result<Refreshed> {
     let (choices, limits, started) = (index.borrow().choices.clone(), context.settings, context.shared.host.now());
-    let conditions = (context.setup.snapshot.clone(), choices.clone(), context.workspace.document_versions());
+    let conditions = (String::clone(&context.setup.snapshot), choices.clone(), context.workspace.document_versions());
     let proof = index.borrow().freshness.proof.clone().filter(|proof| proof.conditions == conditions && path.is_none());
     if let Some(proof) = proof
         && stamps(context, proof.parts.iter().map(|(paths, _)| paths.clone()).collect(), started)
@@ -167,10 +167,7 @@ async fn stamps(context: &Context<'_>, parts: Vec<String>, now: u64) -> Result<V
 fn save(context: &Context, index: &RefCell<Index>, is_wanted: bool) -> Result<()> {
     let mut index = index.borrow_mut();
     if is_wanted || index.freshness.has_lost_files || index.freshness.unsaved * 50 > index.files.len() {
-        context
-            .shared
-            .store()
-            .write_index(&super::name_of(context), &serde_json::to_vec(&*index).unwrap_or_default())?;
+        super::stored::save(&context.shared.store(), &super::name_of(context), &index)?;
         (index.freshness.unsaved, index.freshness.has_lost_files) = (0, false);
     }
     Ok(())
@@ -237,10 +234,7 @@ impl Visitor for Refresher<'_> {
                     self.files_left -= 1
                 }
                 Parsed::Symbols(stamp, symbols) => {
-                    index.files.insert(
-                        shown,
-                        Indexed { stamp, symbols, names: String::new(), checked_in: self.round }.with_names(),
-                    );
+                    index.files.insert(shown, Indexed { stamp, symbols, checked_in: self.round });
                     (self.files_left, index.freshness.unsaved) = (self.files_left - 1, index.freshness.unsaved + 1);
                 }
                 Parsed::Generated => coverage.skipped.ignored += 1,

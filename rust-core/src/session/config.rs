@@ -1,6 +1,6 @@
 //! What a door tells a session about its surroundings, and what the session makes of it.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, LazyCell, RefCell};
 use std::rc::Rc;
 
 use schemars::JsonSchema;
@@ -54,7 +54,7 @@ pub struct Setup {
     pub settings: Settings,
     pub workspace: Workspace,
     /// What workers make the same workspace from.
-    pub snapshot: String,
+    pub snapshot: LazyCell<String, Box<dyn FnOnce() -> String>>,
     pub standing: Standing,
     /// Why roots were left out.
     pub root_problems: Vec<Error>,
@@ -91,8 +91,8 @@ impl Setup {
         let standing = Standing::new(&scopes, &roots)?;
         let (state, mask_key) = (store.own_folders(), store.mask_key());
         let snapshot = Snapshot { roots, settings: settings.clone(), state, trusted: config.trusted, mask_key };
-        let (snapshot, workspace) =
-            (serde_json::json!(snapshot).to_string(), Workspace::new(host.clone(), snapshot, documents.clone())?);
+        let (workspace, snapshot) =
+            (Workspace::new(host.clone(), snapshot.clone(), documents.clone())?, lazy_json(snapshot));
         Ok(Self {
             settings,
             workspace,
@@ -117,8 +117,8 @@ impl Setup {
             (Settings { allow: vec![], encoding: String::new(), ..self.settings.clone() }, Standing::new(&[], &roots)?);
         let snapshot =
             Snapshot { roots, settings: settings.clone(), state: vec![], trusted: false, mask_key: store.mask_key() };
-        let (snapshot, workspace) =
-            (serde_json::json!(snapshot).to_string(), Workspace::new(shared.host.clone(), snapshot, Rc::default())?);
+        let (workspace, snapshot) =
+            (Workspace::new(shared.host.clone(), snapshot.clone(), Rc::default())?, lazy_json(snapshot));
         Ok(Self {
             settings,
             workspace,
@@ -131,6 +131,11 @@ impl Setup {
             is_listed: Cell::default(),
         })
     }
+}
+
+/// A process that serves one call mostly starts no worker.
+fn lazy_json(snapshot: Snapshot) -> LazyCell<String, Box<dyn FnOnce() -> String>> {
+    LazyCell::new(Box::new(move || serde_json::to_string(&snapshot).unwrap_or_default()))
 }
 
 /// With settings that cannot be read, the user's rules are unknown, so nothing is served.

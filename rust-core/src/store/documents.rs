@@ -46,7 +46,7 @@ impl Lock<'_> {
         fields.extend(crate::session::fields_of(&stored));
         let (path, text) = (store.path_of::<T>(root), serde_json::Value::from(fields).to_string());
         if T::IS_FLUSHED {
-            store.put_file(&path, text.as_bytes())
+            store.put_file(&path, [text])
         } else {
             store.overwrite(&path, format!("{text:4096}").as_bytes())
         }

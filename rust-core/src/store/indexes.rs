@@ -14,8 +14,8 @@ impl Store {
         read_unchecked(&*self.host, self.index_path(name).as_str(), 1 << 30)
     }
 
-    pub fn write_index(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        self.put_file(&self.index_path(name), bytes).map_err(unusable)
+    pub fn write_index(&self, name: &str, parts: impl IntoIterator<Item: AsRef<[u8]>>) -> Result<()> {
+        self.put_file(&self.index_path(name), parts).map_err(unusable)
     }
 
     pub fn make_index_folder(&self, name: &str) -> Result<()> {
@@ -23,7 +23,7 @@ impl Store {
     }
 
     pub fn put_unpacked(&self, path: &CheckedPath, bytes: &[u8]) -> Result<()> {
-        self.create_unflushed(path.real(), &[bytes]).map(drop).map_err(unusable)
+        self.create_unflushed(path.real(), [bytes]).map(drop).map_err(unusable)
     }
 
     pub fn index_names(&self, folder: &str) -> Vec<String> {

@@ -130,7 +130,7 @@ impl Store {
         if host.stat(folder.as_str())?.is_none() {
             let (draft, mut key) = (self.home.join(&format!("keys-{}", random_hex(host, 8))), [0; 32]);
             host.random(&mut key);
-            self.create_file(&draft.join("state"), &[&key])?;
+            self.create_file(&draft.join("state"), [key])?;
             if host.rename(draft.as_str(), folder.as_str()).is_err() {
                 host.remove_file(draft.join("state").as_str())?;
                 host.remove_folder(draft.as_str())?;
@@ -142,28 +142,32 @@ impl Store {
     }
 
     /// Creates a private file with its folders, and flushes it.
-    fn create_file(&self, path: &AbsolutePath, parts: &[&[u8]]) -> HostResult<()> {
+    fn create_file(&self, path: &AbsolutePath, parts: impl IntoIterator<Item: AsRef<[u8]>>) -> HostResult<()> {
         self.host.flush(self.create_unflushed(path, parts)?.handle)
     }
 
-    fn create_unflushed(&self, path: &AbsolutePath, parts: &[&[u8]]) -> HostResult<OpenFile<'_>> {
+    fn create_unflushed(
+        &self,
+        path: &AbsolutePath,
+        parts: impl IntoIterator<Item: AsRef<[u8]>>,
+    ) -> HostResult<OpenFile<'_>> {
         let file = self.in_folder(path, || OpenFile::new(&*self.host, path.as_str(), PRIVATE_FILE))?;
-        parts.iter().try_for_each(|part| file.write_all(part))?;
+        parts.into_iter().try_for_each(|part| file.write_all(part.as_ref()))?;
         Ok(file)
     }
 
     /// For a small file of a fixed size, which one write replaces whole.
     fn overwrite(&self, path: &AbsolutePath, bytes: &[u8]) -> HostResult<()> {
         match OpenFile::new(&*self.host, path.as_str(), Purpose::Overwrite) {
-            Err(HostError::NotFound) => self.put_file(path, bytes),
+            Err(HostError::NotFound) => self.put_file(path, [bytes]),
             opened => opened?.write_all(bytes),
         }
     }
 
     /// Replaces a file whole, or not at all.
-    fn put_file(&self, path: &AbsolutePath, bytes: &[u8]) -> HostResult<()> {
+    fn put_file(&self, path: &AbsolutePath, parts: impl IntoIterator<Item: AsRef<[u8]>>) -> HostResult<()> {
         let draft = path.parent().join(&format!("{}.{}.draft", path.name(), random_hex(&*self.host, 4)));
-        let put = self.create_file(&draft, &[bytes]).and_then(|()| self.host.rename(draft.as_str(), path.as_str()));
+        let put = self.create_file(&draft, parts).and_then(|()| self.host.rename(draft.as_str(), path.as_str()));
         put.inspect_err(|_| _ = self.host.remove_file(draft.as_str()))
     }
 

@@ -96,7 +96,7 @@ async fn build(context: &Context<'_>, args: &Args, add: impl FnOnce(&mut Refresh
     add(&mut refreshed);
     let index = index.borrow();
     let (files_indexed, symbols_indexed) =
-        index.fresh(&refreshed).fold((0, 0), |(files, symbols), (_, file)| (files + 1, symbols + file.symbols.len()));
+        index.fresh(&refreshed).fold((0, 0), |(files, symbols), (_, file)| (files + 1, symbols + file.symbols.count));
     let commit = context.setup.repository.as_ref().map(|repository| repository.commit.clone());
     let result = IndexResult { files_indexed, symbols_indexed, commit, coverage: refreshed.coverage.clone() };
     Ok(Plan::answer(result).warn(refreshed.secret_warnings()).warn(refreshed.warnings))

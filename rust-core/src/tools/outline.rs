@@ -95,7 +95,7 @@ impl Tool for Outline {
         let (index, prefix) = (index.borrow(), if is_top { String::new() } else { format!("{}/", result.path) });
         let files: Vec<(&str, usize)> = index
             .fresh(&refreshed)
-            .filter_map(|(path, file)| Some((path.strip_prefix(&prefix)?, file.symbols.len())))
+            .filter_map(|(path, file)| Some((path.strip_prefix(&prefix)?, file.symbols.count)))
             .collect();
         files
             .iter()

@@ -128,7 +128,7 @@ impl Tool for Symbols {
             index.fresh(&refreshed).filter(|(path, _)| include.admits(path, path) && is_in_language(path)).collect();
         let most = args.max_results.unwrap_or(DEFAULT_RESULTS).min(window::budget(context.settings) / 500 + 1);
         let (best, has_more) = Query::new(&args.query).best(&files, args.kind, most);
-        let symbols = best.into_iter().map(|(path, symbol)| Described::new(path, symbol)).collect();
+        let symbols = best.into_iter().map(|(path, symbol)| Described::new(path, &symbol)).collect();
         Ok(Plan::answer(SymbolsResult {
             symbols,
             truncated: has_more || refreshed.coverage.truncated,

@@ -49,7 +49,7 @@ pub struct Workspace {
 }
 
 /// All that a workspace is made from.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Snapshot {
     pub roots: Roots,
     pub settings: Settings,

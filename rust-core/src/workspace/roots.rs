@@ -19,7 +19,7 @@ pub struct RootConfig {
     pub is_inside: bool,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Root {
     /// What its paths start with in results: empty for the only root, else its folder's name, made unique.
     pub label: String,
@@ -30,7 +30,7 @@ pub struct Root {
     pub is_granted: bool,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Roots {
     /// The granted ones come last.
     pub all: Vec<Root>,

@@ -1,4 +1,4 @@
-//! The audit log, and samples of each stored format.
+//! The audit log.
 
 use cordon_core::Host;
 use cordon_core::host::Kind;
@@ -11,7 +11,7 @@ fn logs(world: &World) -> Vec<String> {
     world.disk.snapshot("-").into_keys().filter(|path| path.ends_with(".jsonl")).collect()
 }
 
-fn verdict(world: &World) -> String {
+pub fn verdict(world: &World) -> String {
     let result = world.agent().command("audit_verify", json!({}));
     result["error"].as_str().or(result["message"].as_str()).unwrap().to_owned()
 }
@@ -97,22 +97,4 @@ fn the_chain_runs_on_through_rotation() {
     assert!(verdict(&world).contains("is intact"));
     world.disk.remove_file(&logs(&world)[0]).unwrap();
     assert!(verdict(&world).contains("not intact: record 1 "));
-}
-
-/// A sample is every file of a state folder, by its path. Those of released versions are never rewritten.
-#[test]
-fn a_state_folder_of_format_1_opens_whole() {
-    let world = World::with(&[("a.txt", "two\n"), ("new/b.txt", "x\n")]);
-    let sample: Value = serde_json::from_str(include_str!("../samples/state-1.json")).unwrap();
-    for (path, bytes) in sample.as_object().unwrap() {
-        world.put(
-            &format!("../state/{path}"),
-            bytes.as_str().unwrap().chars().map(|byte| byte as u8).collect::<Vec<_>>(),
-        );
-    }
-    assert!(verdict(&world).contains("is intact, with 3 records"));
-    let mut user = world.agent();
-    let oldest = user.command("changes", json!({}))["changes"][2]["change_id"].clone();
-    assert_eq!(user.command("undo", json!({ "change_id": oldest, "since": true }))["success"], true);
-    assert_eq!(world.snapshot(), World::with(&[("a.txt", "one\n"), ("b.txt", "x\n"), ("c.txt", "gone\n")]).snapshot());
 }

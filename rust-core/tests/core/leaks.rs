@@ -99,14 +99,7 @@ fn no_tool_shows_what_is_secret_denied_or_masked() {
             let Step::Done(reply) = agent.start(name, args.clone()) else { panic!("{name} {args} waits") };
             successes += usize::from(reply.result["success"] == true);
             let afterwards = agent.ok("grep", json!({ "pattern": "", "include_ignored": true }));
-            let stored = world
-                .disk
-                .snapshot("-")
-                .into_iter()
-                .filter(|(path, _)| path.contains("/indexes/"))
-                .flat_map(|(_, node)| node.bytes)
-                .collect::<Vec<_>>();
-            let shown = format!("{reply:?} {afterwards} {}", stored.escape_ascii());
+            let shown = format!("{reply:?} {afterwards} {}", crate::samples::stored_indexes(&world));
             assert!(!HIDDEN.iter().any(|hidden| shown.contains(hidden)), "{name} {args} shows {shown}");
         }
         assert!(successes > 0, "no call of {name} got as far as a result");

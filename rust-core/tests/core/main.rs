@@ -13,5 +13,6 @@ mod leaks;
 mod masking;
 mod memory;
 mod properties;
+mod samples;
 mod undo;
 mod world;
