@@ -4,6 +4,7 @@ import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, w
 import { basename } from "node:path";
 import { createVSIX } from "@vscode/vsce";
 import * as esbuild from "esbuild";
+import { notices } from "./notices.js";
 import { setUpRust } from "./setup/rust.js";
 import { run, say, Stop } from "./shell.js";
 
@@ -76,6 +77,7 @@ export async function bundle(): Promise<void> {
     platform: "node",
     target: `node${oldest}`,
     format: "esm",
+    metafile: true,
     logLevel: "warning",
   } as const;
   const source = (name: string) => [`extension/src/${name}.ts`];
@@ -84,16 +86,17 @@ export async function bundle(): Promise<void> {
     bundle: true,
     minify: true,
     write: false,
+    metafile: true,
     logLevel: "error",
   });
-  await Promise.all([
+  const bundles = await Promise.all([
     esbuild.build({
       ...node,
       entryPoints: SCRIPTS.flatMap(source),
       entryNames: "[name]",
       outdir: "dist",
       // V8 keeps a script's text in memory.
-      minify: !process.env.NOMIN,
+      minify: true,
       plugins: [forQuickStart],
       // Packages that were written for `require` ask it for Node's own modules.
       banner: {
@@ -122,30 +125,32 @@ export async function bundle(): Promise<void> {
       logOverride: { "empty-import-meta": "silent" },
       outdir: "dist/webview",
       loader: { ".ttf": "file" },
+      metafile: true,
       logLevel: "warning",
     }),
   ]);
-  copyGrammars();
+  const inputs = [pdfWorker, ...bundles].flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices([...inputs, ...copyGrammars()]));
   // So that `dist` also runs when it is copied on its own.
   writeFileSync("dist/package.json", '{ "type": "module" }\n');
 }
 
-/** Each grammar's own package has it compiled, so the build needs no C compiler. */
-function copyGrammars(): void {
+/** Each grammar's own package has it compiled, so the build needs no C compiler. Gives the files that it took. */
+function copyGrammars(): string[] {
   mkdirSync("dist/grammars", { recursive: true });
-  for (const name of readdirSync("node_modules").filter((name) => /^(web-)?tree-sitter/.test(name))) {
-    const files = readdirSync(`node_modules/${name}`).filter(
-      (file) => file.endsWith(".wasm") && !file.includes("_only"),
-    );
-    for (const file of files)
-      copyFileSync(`node_modules/${name}/${file}`, `dist/grammars/${file.replace(/^tree-sitter-/, "")}`);
-  }
+  const paths = readdirSync("node_modules")
+    .filter((name) => /^(web-)?tree-sitter/.test(name))
+    .flatMap((name) => readdirSync(`node_modules/${name}`).map((file) => `node_modules/${name}/${file}`))
+    .filter((path) => path.endsWith(".wasm") && !path.includes("_only"));
+  for (const path of paths) copyFileSync(path, `dist/grammars/${basename(path).replace(/^tree-sitter-/, "")}`);
+  return paths;
 }
 
 export async function pack(): Promise<void> {
   say(`Packaging ${PACKAGE}`);
   await createVSIX({
     packagePath: PACKAGE,
+    readmePath: "EXTENSION.md",
     dependencies: false,
     allowMissingRepository: true,
     rewriteRelativeLinks: false,

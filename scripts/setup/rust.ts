@@ -53,7 +53,8 @@ function addWithRustup(): boolean {
   return isAdded;
 }
 
-function install(crate: string, program: string, version: string): void {
+/** Leaves a crate's program on this process's path. */
+export function install(crate: string, program: string, version: string): void {
   const folder = provide(
     `${program}-${version}`,
     `Compiling ${program} ${version}, which takes a few minutes`,

@@ -9,8 +9,8 @@ import { run, runPackage, say, Stop } from "../shell.js";
 const STAGES: Record<string, () => void | Promise<void>> = {
   lint() {
     say("Checking format and lints");
-    run("cargo", ["fmt", "--check"]);
-    run("cargo", ["clippy", "--locked", "--quiet", "--all-targets", "--", "--deny", "warnings"]);
+    run("cargo", ["fmt", "--all", "--check"]);
+    run("cargo", ["clippy", "--locked", "--quiet", "--workspace", "--all-targets", "--", "--deny", "warnings"]);
     run("cargo", ["clippy", "--locked", "--quiet", "--target", WASM_TARGET, "--", "--deny", "warnings"]);
     runPackage("prettier/bin/prettier.cjs", ["--check", "--log-level", "warn", "."]);
     runPackage("eslint/bin/eslint.js", ["--max-warnings", "0"]);

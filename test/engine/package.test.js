@@ -34,3 +34,11 @@ for (const version of ["18.20.4", "20.18.3"]) {
 test("--version gives the package's", (t) => {
   assert.equal(new Space(t).cli(["--version"]).stdout, `cordon ${JSON.parse(readFileSync("package.json")).version}\n`);
 });
+
+test("the notices hold the licence of each kind of work that is shipped, and none of a tool's", () => {
+  const notices = readFileSync("dist/THIRD-PARTY-NOTICES.txt", "utf8");
+  const has = (name) => notices.includes(`\n${name} `);
+  const shipped = ["regex", "cssparser", "undici", "preact", "pdfjs-dist", "@vscode/codicons", "tree-sitter-go"];
+  assert.deepEqual([...shipped, "esbuild", "proptest", "serde_derive"].filter(has), shipped);
+  assert.ok(notices.includes(readFileSync("node_modules/preact/LICENSE", "utf8").trim()));
+});

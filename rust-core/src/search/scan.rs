@@ -159,7 +159,7 @@ impl Scan<'_> {
             _ => {}
         }
         self.taken += 1;
-        self.scanned.is_cut_short |= self.taken % 32 == 0 && (self.must_stop)();
+        self.scanned.is_cut_short |= self.taken.is_multiple_of(32) && (self.must_stop)();
         let is_full = matches!(self.query, Some((_, Wanted::Lines { most: 0, .. })));
         if is_full || self.scanned.is_cut_short { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }

@@ -59,7 +59,8 @@ impl Sketches {
     /// The first search calls for a pass that sketches all files. When there is no room, so does one now and then.
     pub fn begin_round(&mut self, most_bytes: usize) {
         self.round += 1;
-        self.needs_pass |= self.round == 1 || !self.has_room(most_bytes) && self.round % ROUNDS_TO_A_SWEEP == 0;
+        self.needs_pass |=
+            self.round == 1 || !self.has_room(most_bytes) && self.round.is_multiple_of(ROUNDS_TO_A_SWEEP);
     }
 
     /// For each file, the stamp under which its forecast holds.

@@ -83,6 +83,9 @@ impl FilePatch<'_> {
 
 pub fn parse(text: &str) -> Result<Vec<FilePatch<'_>>> {
     let mut lines: Vec<&str> = text.strip_prefix('\u{FEFF}').unwrap_or(text).split_terminator('\n').collect();
+    if matches!(lines[..], [only] if only.trim_end().contains('\r')) {
+        return Err(Code::InvalidPatch.because("The patch's lines end in CR alone. Send it with LF or CRLF."));
+    }
     // A patch that was itself saved with CRLF has it on its own lines too, and not only on those of its files.
     if lines
         .iter()

@@ -95,6 +95,8 @@ impl Compiled {
 
 fn compile(bytes: &[u8]) -> Result<Patterns, String> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    // An editor shows a CR alone as the end of a line, and one comment would otherwise swallow every rule.
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     if text.lines().any(|line| !line.starts_with('#') && line.contains(['\0', '\u{FFFD}'])) {
         return Err("it is not UTF-8".to_owned());
     }
