@@ -39,8 +39,13 @@ async function github(t, options = []) {
       "x-ratelimit-remaining": "0",
       "x-ratelimit-reset": Math.round(Date.now() / 1000) + 600,
     }),
+    "/repos/octo/hasty/": (response) => response.writeHead(403).end('{"message": "A secondary rate limit"}'),
+    "/repos/octo/twice/": answering(300),
   });
-  const grants = ["demo", "evil", "busy", "none"].flatMap((name) => ["--allow", `github:Octo/${name}`]);
+  const grants = ["demo", "evil", "busy", "hasty", "twice", "none"].flatMap((name) => [
+    "--allow",
+    `github:Octo/${name}`,
+  ]);
   const agent = space.process(["--allow", "write", ...grants, "--set", `github.apiUrl="${api.url}"`, ...options], {
     env: { ...space.env, GITHUB_TOKEN: TOKEN },
   });
@@ -91,6 +96,8 @@ test("names, grants, missing repositories, rate limits and escaping archives eac
   assert.deepEqual(api.asked, []);
   await agent.refused("not_found", "index", { repo: "octo/none" });
   assert.ok((await agent.refused("rate_limited", "index", { repo: "octo/busy" })).retry_after_ms > 60_000);
+  assert.equal((await agent.refused("rate_limited", "index", { repo: "octo/hasty" })).retry_after_ms, 60_000);
+  assert.match((await agent.refused("invalid_arguments", "index", { repo: "octo/twice@v1" })).error, /refs\/tags/);
   assert.equal((await agent.ok("index", { repo: "octo/evil" })).files_indexed, 0);
   assert.ok(!Object.keys(space.snapshot(space.home)).some((path) => path.endsWith("cart.py")));
 });

@@ -160,7 +160,7 @@ test("on stdio a bad line gets an error, the next is served, and the end of inpu
       .map((answer) => [answer.id, answer]),
   );
   assert.deepEqual(
-    [status, answers.null.error.code, answers[3].result.structuredContent.symbols.length],
+    [status, answers.undefined.error.code, answers[3].result.structuredContent.symbols.length],
     [0, -32700, 1],
   );
   assert.match(answers[2].error.message, /limits\.maxRequestBytes/);

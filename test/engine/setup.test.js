@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { renameSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { Space } from "../support/space.js";
+import { COMMAND, Space } from "../support/space.js";
 
 const THEIRS = `\uFEFF{\r\n\t// Mine.\r\n\t"mcpServers": { "db": { "command": "db", "env": { "URL": "pg://me:${crypto.randomUUID()}@db/x" } } },\r\n\t"servers": { "db": {} },\r\n\t"hooks": {\r\n\t\t"PreToolUse": [\r\n\t\t\t{ "hooks": [{ "command": "lint" }] }\r\n\t\t]\r\n\t}\r\n}\r\n`;
 const files = (space) => Object.entries(space.snapshot(space.root)).filter(([, entry]) => entry.startsWith("100"));
@@ -75,3 +75,10 @@ for (const [text, cause] of [
     assert.match(stderr, cause);
   });
 }
+
+test("the entries outlast an upgrade of Homebrew's Node", (t) => {
+  const space = new Space(t);
+  const pretend = 'data:text/javascript,process.execPath = "/brew/Cellar/node@22/22.1.0/bin/node"';
+  spawnSync(process.execPath, ["--import", pretend, COMMAND, "setup", "claude"], { cwd: space.root, env: space.env });
+  assert.equal(JSON.parse(space.text(".mcp.json")).mcpServers.cordon.command, "/brew/opt/node@22/bin/node");
+});

@@ -134,19 +134,15 @@ test("a name at a private address is blocked, unless a grant names the address, 
     .ok("fetch", { url: `http://localhost:${site.port}/` });
 });
 
-test("the user's proxy is used", async (t) => {
+test("the user's proxy is used, without a tunnel, but for the hosts that they except", async (t) => {
   const space = new Space(t);
-  const proxy = await space.serve({ "http://docs.test/": PROSE });
-  proxy.server.on("connect", (_, socket) => {
-    socket.write("HTTP/1.1 200 OK\r\n\r\n");
-    socket.once("data", () => socket.end(`HTTP/1.1 200 OK\r\ncontent-length: ${PROSE.length}\r\n\r\n${PROSE}`));
-  });
-  const network = Object.assign(new Network(proxy.url), { lookUp: () => Promise.reject(new Error("unknown")) });
-  assert.equal(
-    (await space.agent({ grants: ["fetch:docs.test"] }, undefined, network).ok("fetch", { url: "http://docs.test/" }))
-      .content,
-    PROSE,
-  );
+  const [proxy, site] = [await space.serve({ "http://": PROSE }), await space.serve({ "/": PROSE })];
+  const lookUp = async (name) => (name === "wiki.inside.test" ? ["127.0.0.1"] : Promise.reject(new Error("unknown")));
+  const network = Object.assign(new Network({ url: proxy.url, except: [" .Inside.test"] }), { lookUp });
+  const agent = space.agent({ grants: ["fetch:*.test", "fetch:127.0.0.1"] }, undefined, network);
+  for (const url of ["http://notinside.test/", `http://wiki.inside.test:${site.port}/`])
+    assert.equal((await agent.ok("fetch", { url })).content, PROSE);
+  assert.deepEqual([proxy.asked, site.asked], [["http://notinside.test/"], ["/"]]);
 });
 
 test("a page suspends write grants, unless the user has said otherwise", async (t) => {

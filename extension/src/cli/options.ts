@@ -56,7 +56,7 @@ export function parseCommandLine(args: string[]) {
   if (stray) throw new UsageError(`Only ${stray[1]} takes --${stray[0]}.`);
   const [command, ...operands] = positionals;
   const settings = Object.fromEntries(set.map(parseSetting));
-  return { ...rest, command, operands, roots, grants, settings, format: format satisfies Format as Format, dryRun };
+  return { ...rest, command, operands, roots, grants, settings, format: format satisfies Format, dryRun };
 }
 
 /** `inside` is a folder somewhere in the project, which stands in for the roots. */

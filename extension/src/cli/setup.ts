@@ -17,7 +17,7 @@ export async function setup(options: Options): Promise<number> {
     host,
     remove,
     home: movedHome(),
-    program: [process.execPath, join(dirname(fileURLToPath(import.meta.url)), "cordon.js")],
+    program: [lastingNode(), join(dirname(fileURLToPath(import.meta.url)), "cordon.js")],
     options: [
       ...grants.flatMap((scope) => ["--allow", scope]),
       ...Object.entries(settings).flatMap(([key, value]) => ["--set", `${key}=${JSON.stringify(value)}`]),
@@ -48,4 +48,9 @@ async function isConfirmed(): Promise<boolean> {
   const answer = await terminal.question("Make this change? [y/N] ").catch(() => "");
   terminal.close();
   return /^\s*y(es)?\s*$/i.test(answer);
+}
+
+/** Homebrew deletes a version's own folder when it upgrades, and keeps a link to the current one. */
+function lastingNode(): string {
+  return process.execPath.replace(/\/Cellar\/(node[^/]*)\/[^/]+\//, "/opt/$1/");
 }

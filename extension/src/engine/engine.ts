@@ -13,14 +13,14 @@ import type {
 import { Chores } from "./chores.js";
 import { type Bindings, compileCore, instantiateCore } from "./core.js";
 import { type CancelFlag, NodeHost } from "./host.js";
-import type { Network } from "./network.js";
+import type { Network, ProxySettings } from "./network.js";
 import { Jobs, WORKERS } from "./pool.js";
 
 /** A step that a door has to act on. */
 export type DoorStep = Exclude<Step, { step: "work" | "resolve" | "http" }>;
 
 /** What only the engine needs to know of its surroundings. */
-export type EngineConfig = Config & { proxy?: string };
+export type EngineConfig = Config & { proxy?: ProxySettings };
 
 /** Is told of each job or request that a call has got through. */
 type OnStep = () => void;

@@ -1,6 +1,7 @@
 /** The core's `Host` on Node. `rust-core/src/host.rs` says what each method must do. */
 
 import * as fs from "node:fs";
+import { isAbsolute } from "node:path";
 import { type Release, tryLock } from "./lock.js";
 
 const { O_RDONLY, O_WRONLY, O_CREAT, O_EXCL, O_APPEND, O_NOFOLLOW, O_NONBLOCK, O_NOCTTY, W_OK } = fs.constants;
@@ -9,6 +10,8 @@ const OPEN_FLAGS = [O_RDONLY, O_WRONLY, O_WRONLY | O_CREAT | O_EXCL, O_WRONLY | 
   (flags) => flags | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY,
 );
 const RANDOM_BYTES = 4096;
+/** On Windows a scanner or indexer that has a file open keeps it from being renamed, mostly for a moment. */
+const RENAME_PAUSES_MS = [5, 15, 40, 120, 320];
 const NEVER_WOKEN = new Int32Array(new SharedArrayBuffer(4));
 
 /** One shared number, so that another thread can cancel a call while the core runs. */
@@ -57,7 +60,9 @@ export class NodeHost {
   list(path: string): string {
     let listing = "";
     for (const entry of fs.readdirSync(path, { withFileTypes: true })) {
-      listing += `${entry.isFile() ? "f" : entry.isDirectory() ? "d" : entry.isSymbolicLink() ? "l" : "s"}${entry.name}/`;
+      // Windows lists every reparse point as a link, a cloud drive's files and folders among them.
+      const kind = entry.isSymbolicLink() && isWindows() ? statOr(entry, `${path}/${entry.name}`) : entry;
+      listing += `${kind.isFile() ? "f" : kind.isDirectory() ? "d" : kind.isSymbolicLink() ? "l" : "s"}${entry.name}/`;
     }
     return listing;
   }
@@ -117,6 +122,14 @@ export class NodeHost {
   }
 
   rename(from: string, to: string): void {
+    for (const pause of isWindows() ? RENAME_PAUSES_MS : []) {
+      try {
+        return fs.renameSync(from, to);
+      } catch (error) {
+        if (!hasCode(error, "EPERM", "EACCES", "EBUSY")) throw error;
+        this.sleep(pause);
+      }
+    }
     fs.renameSync(from, to);
   }
 
@@ -125,7 +138,14 @@ export class NodeHost {
   }
 
   makeLink(path: string, target: string): void {
-    fs.symlinkSync(target, path);
+    try {
+      fs.symlinkSync(target, path);
+    } catch (error) {
+      // Windows lets few users make a link, and all of them a junction, which leads to a folder by its whole path.
+      if (!(isWindows() && hasCode(error, "EPERM") && isAbsolute(target) && fs.statSync(target).isDirectory()))
+        throw error;
+      fs.symlinkSync(target, path, "junction");
+    }
   }
 
   makeFolder(path: string, mode: number): void {
@@ -165,6 +185,22 @@ export class NodeHost {
 
   cancelled(): boolean {
     return this.cancelFlag !== undefined && Atomics.load(this.cancelFlag, 0) !== 0;
+  }
+}
+
+function isWindows(): boolean {
+  return process.platform === "win32";
+}
+
+function hasCode(error: unknown, ...codes: string[]): boolean {
+  return codes.includes((error as NodeJS.ErrnoException).code ?? "");
+}
+
+function statOr(entry: fs.Dirent, path: string): fs.Dirent | fs.Stats {
+  try {
+    return fs.lstatSync(path);
+  } catch {
+    return entry;
   }
 }
 

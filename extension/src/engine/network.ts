@@ -2,13 +2,20 @@
 
 import { lookup } from "node:dns/promises";
 import { isIP, type LookupFunction } from "node:net";
+import tls from "node:tls";
 import { getProxyForUrl } from "proxy-from-env";
 import { Agent, fetch, ProxyAgent } from "undici";
 import type { Answer, HttpRequest } from "../generated/protocol.js";
 
+/** The editor's settings, which outrank the environment's. */
+export interface ProxySettings {
+  url?: string;
+  /** Hosts that are reached directly, with the names under them. */
+  except?: string[];
+}
+
 export class Network {
-  /** `proxy` is the editor's setting, which outranks the environment's. */
-  constructor(private readonly proxy?: string) {}
+  constructor(private readonly proxy: ProxySettings = {}) {}
 
   async resolve(url: string, signal: AbortSignal): Promise<Answer> {
     try {
@@ -24,7 +31,11 @@ export class Network {
 
   async get({ url, addresses, headers, max_bytes }: HttpRequest, signal: AbortSignal): Promise<Answer> {
     const proxy = this.proxyFor(url);
-    const dispatcher = proxy ? new ProxyAgent(proxy) : new Agent({ connect: { lookup: pinned(addresses) } });
+    const secure = { secureContext: (trusted ??= withSystemCertificates()) };
+    // Most proxies only tunnel to port 443, and so want plain HTTP as it is.
+    const dispatcher = proxy
+      ? new ProxyAgent({ uri: proxy, proxyTunnel: false, requestTls: secure, proxyTls: secure })
+      : new Agent({ connect: { ...secure, lookup: pinned(addresses) } });
     try {
       const response = await fetch(url, {
         headers: [["user-agent", "Cordon"], ...headers],
@@ -53,10 +64,34 @@ export class Network {
     return (await lookup(name, { all: true })).map(({ address }) => address);
   }
 
-  /** A proxy's loopback is not this machine's. */
   private proxyFor(url: string): string {
-    return /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).hostname) ? "" : this.proxy || getProxyForUrl(url);
+    const { hostname, host } = new URL(url);
+    const except = this.proxy.except?.length
+      ? this.proxy.except
+      : (process.env.no_proxy || process.env.NO_PROXY)?.split(",");
+    const isExcepted = except
+      ?.map((name) =>
+        name
+          .trim()
+          .toLowerCase()
+          .replace(/^\*?\./, ""),
+      )
+      .some((name) => name === "*" || [hostname, host].some((own) => `.${own}`.endsWith(`.${name}`)));
+    // A proxy's loopback is not this machine's.
+    return isExcepted || /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname)
+      ? ""
+      : this.proxy.url || getProxyForUrl(url);
   }
+}
+
+let trusted: tls.SecureContext | undefined;
+
+/** VS Code adds the system's certificates on its own thread alone. Node can list them from 22.15. */
+function withSystemCertificates(): tls.SecureContext {
+  const { getCACertificates } = tls as { getCACertificates?: (kind: string) => string[] };
+  return tls.createSecureContext({
+    ca: getCACertificates && ["default", "system"].flatMap((kind) => getCACertificates(kind)),
+  });
 }
 
 /** A second look-up could give another address than the one that was checked. */

@@ -68,11 +68,11 @@ export class Thread<T extends Methods<T>> {
     let error = "Cordon's engine stopped.";
     // Each thread's short-lived garbage would otherwise take tens of megabytes.
     const resourceLimits = { maxYoungGenerationSizeMb: 4 };
-    // The host keeps its own list of open files, and Node's would slow each open.
     return new Worker(this.script, {
       workerData: this.startingData(),
       execArgv: [],
-      trackUnmanagedFds: false,
+      // Node's list of open files slows each open. Where the lock is a file, it frees that when the thread dies.
+      trackUnmanagedFds: process.platform !== "linux",
       resourceLimits,
     })
       .on("message", (response: Response) => this.waiting.get(response.id)?.(response))

@@ -81,7 +81,7 @@ function refuse(
     "content-type": "application/json",
     ...(status === 401 && { "www-authenticate": "Bearer" }),
   });
-  response.end(JSON.stringify({ jsonrpc: "2.0", id: null, error: { code, message } }));
+  response.end(JSON.stringify({ jsonrpc: "2.0", error: { code, message } }));
   request.resume();
   setTimeout(() => request.complete || request.destroy(), LINGER_MS).unref();
 }

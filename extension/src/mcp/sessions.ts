@@ -44,7 +44,7 @@ export class Sessions {
     const id = request.headers.get("mcp-session-id");
     const session = id === null ? new Session(token) : this.open.get(id);
     const error = { code: -32001, message: "This session has ended. Send initialize again." };
-    if (!session) return Response.json({ jsonrpc: "2.0", id: null, error }, { status: 404 });
+    if (!session) return Response.json({ jsonrpc: "2.0", error }, { status: 404 });
     if (id === null) await this.createServer(token).connect(session);
     const response = await session.handleRequest(request, { parsedBody });
     if (session.sessionId === undefined) return response;

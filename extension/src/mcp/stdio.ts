@@ -78,7 +78,7 @@ class Stdio implements Transport {
     const id = (ID_AT_START.exec(line.slice(0, 256)) ?? ID_AT_END.exec(line.slice(-256)))?.[1];
     return this.send({
       jsonrpc: "2.0",
-      id: id?.startsWith('"') ? id.slice(1, -1) : id ? Number(id) : null,
+      id: id?.startsWith('"') ? id.slice(1, -1) : id ? Number(id) : undefined,
       error: { code, message },
     });
   }

@@ -140,11 +140,11 @@ export class Calls {
   }
 }
 
-/** The editor's sign-in is for github.com, so it is not sent to another API. */
+/** The editor's sign-in is for github.com, so it is not sent to another API. Asking for it makes the Accounts menu offer it. */
 async function githubToken(): Promise<Answer> {
   const isGithub = vscode.workspace.getConfiguration("cordon").inspect("github.apiUrl")?.globalValue === undefined;
   const session = isGithub
-    ? await vscode.authentication.getSession("github", ["repo"], { silent: true }).then(undefined, () => undefined)
+    ? await vscode.authentication.getSession("github", ["repo"]).then(undefined, () => undefined)
     : undefined;
   return { answer: "token", token: session?.accessToken ?? (process.env.GITHUB_TOKEN || undefined) };
 }

@@ -44,7 +44,10 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
     this.view = view;
     view.webview.options = { enableScripts: true, localResourceRoots: [assets] };
     view.webview.html = page(view.webview, assets);
-    view.webview.onDidReceiveMessage((message: FromPanel) => this.receive(message));
+    view.webview.onDidReceiveMessage((message: FromPanel) =>
+      // Changing a setting fails, for one, while the user's own are unsaved.
+      this.receive(message).catch((error: Error) => vscode.window.showErrorMessage(asPlainText(error.message))),
+    );
     view.onDidDispose(() => (this.view = undefined));
   }
 

@@ -23,7 +23,7 @@ export class WindowEngine implements vscode.Disposable {
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.reconfigure()),
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.reconfigure()),
       vscode.workspace.onDidChangeConfiguration((change) => {
-        if (["cordon", "files.encoding", "http.proxy"].some((key) => change.affectsConfiguration(key)))
+        if (["cordon", "files.encoding", "http.proxy", "http.noProxy"].some((key) => change.affectsConfiguration(key)))
           this.reconfigure();
       }),
     ];
@@ -65,7 +65,7 @@ export class WindowEngine implements vscode.Disposable {
 
 function currentConfig(): EngineConfig {
   const folders = (vscode.workspace.workspaceFolders ?? []).filter((folder) => folder.uri.scheme === "file");
-  const cordon = vscode.workspace.getConfiguration("cordon");
+  const [cordon, http] = [vscode.workspace.getConfiguration("cordon"), vscode.workspace.getConfiguration("http")];
   // Only what the user set: a workspace's values must not count, and a default must not cover `settings.json`.
   const settings = SETTING_KEYS.map((key) => [key, cordon.inspect(key)?.globalValue] as const);
   return {
@@ -80,6 +80,6 @@ function currentConfig(): EngineConfig {
     can_ask: true,
     has_editor: true,
     keeps_sessions: true,
-    proxy: vscode.workspace.getConfiguration("http").inspect<string>("proxy")?.globalValue,
+    proxy: { url: http.inspect<string>("proxy")?.globalValue, except: http.inspect<string[]>("noProxy")?.globalValue },
   };
 }

@@ -189,21 +189,28 @@ fn refusal(response: &HttpResponse, repo: &str, has_token: bool, now: u64) -> Er
     let until_reset = number("x-ratelimit-reset")
         .filter(|_| number("x-ratelimit-remaining") == Some(0))
         .map(|reset| reset.saturating_mul(1000).saturating_sub(now));
-    let sign_in = if has_token { "" } else { " The user can sign in to GitHub in VS Code, or set GITHUB_TOKEN." };
-    match (response.status, number("retry-after").map(|seconds| seconds.saturating_mul(1000)).or(until_reset)) {
-        (403 | 429, wait @ Some(_)) | (429, wait) => {
+    let sign_in = if has_token {
+        ""
+    } else {
+        " The user can give Cordon their GitHub sign-in in VS Code's Accounts menu, or set GITHUB_TOKEN."
+    };
+    let wait = number("retry-after").map(|seconds| seconds.saturating_mul(1000)).or(until_reset);
+    // A secondary limit may only show in the message.
+    let is_limited = wait.is_some() || memchr::memmem::find(&response.bytes, b"rate limit").is_some();
+    match response.status {
+        status if status == 429 || status == 403 && is_limited => {
             let wait = wait.unwrap_or(60_000).clamp(1000, 86_400_000);
             Code::RateLimited
                 .because(format!("GitHub's rate limit is used up for {} s.{sign_in}", wait / 1000))
                 .with(|details| details.retry_after_ms = Some(wait as u32))
         }
-        (404, _) => {
+        300 => Code::InvalidArguments
+            .because(format!("{repo} has a tag and a branch of that name. Send @refs/tags/NAME or @refs/heads/NAME.")),
+        404 => {
             Code::NotFound.because(format!("GitHub has no repository {repo} with that ref, or it is private.{sign_in}"))
         }
-        (401, _) => Code::Network
+        401 => Code::Network
             .because("GitHub does not accept the token. Ask the user to sign in again, or to renew GITHUB_TOKEN."),
-        (status, _) => {
-            Code::Network.because(format!("GitHub answered with status {status}. Try again later.{sign_in}"))
-        }
+        status => Code::Network.because(format!("GitHub answered with status {status}. Try again later.{sign_in}")),
     }
 }

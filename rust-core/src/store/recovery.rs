@@ -94,8 +94,8 @@ impl Store {
                 (Step::Move { from, to }, Found::New) => host.rename(to, from)?,
                 (_, Found::New | Found::Torn) if self.restore(&path, record.sides(step), copy.clone())? => {}
                 _ => notices.push(format!(
-                    "Change {} was interrupted, and {} has been changed since, so it was left as it is. \
-                     Its earlier bytes are kept in Cordon's state folder, under `interrupted`.",
+                    "Change {} was interrupted, and {} has been changed since or cannot be put back, so it was left \
+                     as it is. Its earlier bytes are kept in Cordon's state folder, under `interrupted`.",
                     record.header.id,
                     quoted(path.name())
                 )),
@@ -122,7 +122,11 @@ impl Store {
             (Stored::File { bytes, mode }, _) => {
                 Staged::new(host, path, now.as_ref(), &bytes, mode, copy)?.install(host, &|| Ok(()))?
             }
-            (Stored::Link(target), _) => host.make_link(path.as_str(), &target)?,
+            (Stored::Link(target), _) => match host.make_link(path.as_str(), &target) {
+                // On Windows a user may be able to delete a link and not to make one, and no later try would differ.
+                Err(HostError::Denied) => return Ok(false),
+                made => made?,
+            },
             (Stored::Folder { mode }, _) => host.make_folder(path.as_str(), mode)?,
         }
         Ok(true)

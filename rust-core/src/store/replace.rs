@@ -59,7 +59,9 @@ impl<'a> Staged<'a> {
         if let Some(copy) = &self.copy {
             match host.rename(copy.as_str(), self.path.as_str()) {
                 // The file is a mount point, or on Windows another program has it open.
-                Err(HostError::Busy) if self.exists => host.remove_file(copy.as_str()).and_then(|()| secure())?,
+                Err(HostError::Busy | HostError::Denied) if self.exists => {
+                    host.remove_file(copy.as_str()).and_then(|()| secure())?
+                }
                 renamed => return renamed,
             }
         }

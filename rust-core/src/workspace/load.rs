@@ -6,7 +6,7 @@ use encoding_rs::Encoding;
 
 use super::{CheckedPath, Workspace};
 use crate::error::{Code, Error, Result, quoted};
-use crate::host::{HostError, Kind, OpenFile, Purpose, Stat};
+use crate::host::{HostError, Kind, OpenFile, Platform, Purpose, Stat};
 use crate::text::encoding::{self, Charset};
 use crate::text::placeholder::MaskKey;
 use crate::text::view::View;
@@ -44,7 +44,7 @@ impl Workspace {
                 opened => opened.map_err(failed)?,
             };
             let opened = self.host.stat_open(file.handle).map_err(failed)?;
-            if opened.identity == stat.identity || self.is_still_at(path, &opened)? {
+            if self.is_one_file(&opened, stat) || self.is_still_at(path, &opened)? {
                 require_file(path, &opened)?;
                 let bytes = file.read_up_to(opened.size, self.settings.max_file_bytes).map_err(failed)?;
                 return bytes
@@ -58,7 +58,13 @@ impl Workspace {
     /// A handle to another file than the resolver saw is either an editor's save or a link swapped in.
     fn is_still_at(&self, path: &CheckedPath, opened: &Stat) -> Result<bool> {
         let now = self.resolve_again(path, super::Intent::Read)?;
-        Ok(now.real() == path.real() && now.stat().is_some_and(|stat| stat.identity == opened.identity))
+        Ok(now.real() == path.real() && now.stat().is_some_and(|stat| self.is_one_file(opened, stat)))
+    }
+
+    /// On Windows, some releases of Node give a file another device by its handle than by its path.
+    fn is_one_file(&self, opened: &Stat, named: &Stat) -> bool {
+        opened.identity.1 == named.identity.1
+            && (opened.identity.0 == named.identity.0 || self.roots.platform == Platform::Windows)
     }
 }
 

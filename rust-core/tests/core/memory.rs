@@ -251,7 +251,12 @@ impl Host for Memory {
     }
 
     fn stat_open(&self, file: Handle) -> HostResult<Stat> {
-        Ok(self.describe(&self.opened(file)))
+        let stat = self.describe(&self.opened(file));
+        // As Node 22.12 has it on Windows.
+        Ok(Stat {
+            identity: (stat.identity.0 + u64::from(self.platform == Platform::Windows), stat.identity.1),
+            ..stat
+        })
     }
 
     fn read(&self, file: Handle, into: &mut [u8]) -> HostResult<usize> {
