@@ -34,14 +34,30 @@ const step = (round: number, name = "mark") => ({
   old_string: `${name} ${round};`,
   new_string: `${name} ${round + 1};`,
 });
-const marks = (size: number) =>
-  count(size)
-    .map((index) => `mark ${index} 0;\n${source(400)}`)
+const marks = (bytes: number) =>
+  count(1000)
+    .map((index) => `mark ${index} 0;\n${source(bytes / 1000)}`)
     .join("");
 const repeat = async (times: number, act: (index: number) => Promise<unknown>) => {
   for (const index of count(times)) await act(index);
 };
 const file_path = "a.txt";
+
+const layMarks = (put: Stage["put"], kilobytes: number) =>
+  [file_path, "b.txt"].forEach((path) => put(path, marks(1000 * kilobytes)));
+const editing = (editsIn: (stage: Stage) => number): Case[3] => ({
+  multiedit: (stage, round) =>
+    stage.cordon.ok("multiedit", {
+      file_path,
+      edits: count(editsIn(stage)).map((index) => step(round, `mark ${index}`)),
+    }),
+  patch(stage, round) {
+    const hunks = count(editsIn(stage)).map((index) => `@@\n-mark ${index} ${round};\n+mark ${index} ${round + 1};\n`);
+    return stage.cordon.ok("patch", {
+      patch: `*** Begin Patch\n*** Update File: b.txt\n${hunks.join("")}*** End Patch`,
+    });
+  },
+});
 
 const CASES: Case[] = [
   [
@@ -64,19 +80,8 @@ const CASES: Case[] = [
       delete: ({ cordon }, round) => cordon.ok("delete", { file_path: `${round}.txt` }),
     },
   ],
-  [
-    "edits in a call",
-    100,
-    ({ put, size }) => [put(file_path, marks(size)), put("b.txt", marks(size))],
-    {
-      multiedit: ({ cordon, size }, round) =>
-        cordon.ok("multiedit", { file_path, edits: count(size).map((index) => step(round, `mark ${index}`)) }),
-      patch: ({ cordon, size }, round) => {
-        const hunks = count(size).map((index) => `@@\n-mark ${index} ${round};\n+mark ${index} ${round + 1};\n`);
-        return cordon.ok("patch", { patch: `*** Begin Patch\n*** Update File: b.txt\n${hunks.join("")}*** End Patch` });
-      },
-    },
-  ],
+  ["edits to 400 KB", 100, ({ put }) => layMarks(put, 400), editing(({ size }) => size)],
+  ["KB under 100 edits", 400, ({ put, size }) => layMarks(put, size), editing(() => 100)],
   [
     "files in a tree",
     1000,

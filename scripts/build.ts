@@ -9,6 +9,7 @@ import { setUpRust } from "./setup/rust.js";
 import { run, say, Stop } from "./shell.js";
 
 export const PACKAGE = "cordon.vsix";
+const MANIFEST = JSON.parse(readFileSync("package.json", "utf8")) as { version: string; engines: { node: string } };
 const MOST_PACKAGE_BYTES = 15_000_000;
 
 /** What is loaded on demand is a script of its own, and each script is one file, since each file adds to the start. */
@@ -65,12 +66,8 @@ export async function buildCore(): Promise<void> {
 
 export async function bundle(): Promise<void> {
   say("Bundling the extension, the command line and the panel");
-  const { version, engines } = JSON.parse(readFileSync("package.json", "utf8")) as {
-    version: string;
-    engines: { node: string };
-  };
-  const oldest = engines.node.replace(">=", "");
-  const define = { CORDON_VERSION: JSON.stringify(version), CORDON_OLDEST_NODE: JSON.stringify(oldest) };
+  const oldest = MANIFEST.engines.node.replace(">=", "");
+  const define = { CORDON_VERSION: JSON.stringify(MANIFEST.version), CORDON_OLDEST_NODE: JSON.stringify(oldest) };
   const node = {
     define,
     bundle: true,
@@ -153,7 +150,8 @@ export async function pack(): Promise<void> {
     readmePath: "EXTENSION.md",
     dependencies: false,
     allowMissingRepository: true,
-    rewriteRelativeLinks: false,
+    // The page can only show its picture from the web.
+    rewriteRelativeLinks: "repository" in MANIFEST,
   });
   if (statSync(PACKAGE).size > MOST_PACKAGE_BYTES) throw new Stop(`${PACKAGE} is over ${MOST_PACKAGE_BYTES} bytes.`);
 }

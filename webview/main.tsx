@@ -31,6 +31,14 @@ setInterval(() => {
   draw();
 }, POLL_MS);
 
+// Whoever comes by keyboard starts at the request that waits, but not on a button that a stray key would press.
+window.addEventListener("focus", () =>
+  setTimeout(() => {
+    if (!document.querySelector(":active, .approval:focus-within, input:focus, textarea:focus"))
+      document.querySelector<HTMLElement>(".approval")?.focus();
+  }),
+);
+
 listen((message) => {
   if (message.type === "data") {
     pictures.push(`${pictures.pop()}${message.piece}`, ...(message.isLast ? [""] : []));

@@ -34,6 +34,19 @@ test("a request opens in the diff editor, and a rejection carries its reason", a
   assert.equal(await bench.run((vscode) => vscode.window.tabGroups.activeTabGroup.tabs.length), 0);
 });
 
+test("a request is reached and answered by keyboard alone", async () => {
+  const panel = await bench.showPanel();
+  await bench.command("workbench.action.focusStatusBar");
+  const call = write("keys.txt");
+  await panel.locator(".approval").waitFor();
+  await bench.command("cordon.panel.focus");
+  await panel.locator(".approval:focus").waitFor();
+  for (const key of ["Enter", "Tab", "Tab", "Tab"]) await bench.page.keyboard.press(key);
+  await panel.locator("button:focus", { hasText: "Allow Once" }).waitFor();
+  await bench.page.keyboard.press("Enter");
+  assert.equal((await call).success, true);
+});
+
 test("typing during an approval is not lost", async () => {
   const panel = await bench.showPanel();
   const call = write("one.txt", "agent\n");

@@ -12,7 +12,7 @@ export function Approval({ id, request }: { id: number; request: ApprovalRequest
   const [reason, setReason] = useState("");
   const answer = (choice: Choice) => send({ type: "answer", requests: [[id, request.hash]], choice, reason });
   return (
-    <div class="approval">
+    <div class="approval" role="group" aria-label="A request that waits for you" tabIndex={-1}>
       <p>An agent wants to {withVisibleControls(request.wish)}.</p>
       {request.cautions.map((caution) => (
         <Warning text={caution} />

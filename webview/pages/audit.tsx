@@ -17,6 +17,8 @@ interface Shown {
   tool?: string;
   outcome?: string;
   choice?: string;
+  source?: string;
+  status?: string;
   args?: Record<string, unknown> | null;
 }
 
@@ -33,9 +35,11 @@ export function Audit({ revision }: { revision: number }) {
         <span class="note">{timeOf(record.time ?? "")}</span>
         <strong>{record.event === "call" ? record.tool : record.event}</strong>
         <span class="path">
-          {withVisibleControls(Object.values(record.args ?? {}).find((value) => typeof value === "string") ?? "")}
+          {withVisibleControls(
+            Object.values(record.args ?? {}).find((value) => typeof value === "string") ?? record.source ?? "",
+          )}
         </span>
-        <span class="summary">{record.outcome ?? record.choice}</span>
+        <span class="summary">{record.outcome ?? record.choice ?? record.status}</span>
       </summary>
       <pre>{JSON.stringify(record, null, 1)}</pre>
     </details>

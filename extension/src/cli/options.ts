@@ -19,6 +19,8 @@ const TAKEN_BY: Record<string, string> = {
   yes: "setup",
 };
 
+const FORMATS: Format[] = ["json", "text"];
+
 export class UsageError extends Error {}
 
 export type Options = ReturnType<typeof parseCommandLine>;
@@ -49,14 +51,15 @@ export function parseCommandLine(args: string[]) {
     }),
   );
   const { root: roots, allow: grants, set, format, "dry-run": dryRun, ...rest } = values;
-  if (format !== "json" && format !== "text") throw new UsageError(`--format is json or text, not "${format}".`);
+  const known = FORMATS.find((name) => name === format);
+  if (!known) throw new UsageError(`--format is json or text, not "${format}".`);
   const stray = Object.entries(TAKEN_BY).find(
     ([name, words]) => name in values && !positionals.join(" ").startsWith(words),
   );
   if (stray) throw new UsageError(`Only ${stray[1]} takes --${stray[0]}.`);
   const [command, ...operands] = positionals;
   const settings = Object.fromEntries(set.map(parseSetting));
-  return { ...rest, command, operands, roots, grants, settings, format: format satisfies Format, dryRun };
+  return { ...rest, command, operands, roots, grants, settings, format: known, dryRun };
 }
 
 /** `inside` is a folder somewhere in the project, which stands in for the roots. */

@@ -7,7 +7,8 @@ use crate::search::batch::Batch;
 use crate::search::report::Coverage;
 use crate::search::scan::{Scanned, Wanted};
 use crate::search::selection::Selection;
-use crate::search::walk::{self, Entry, Visit, Visitor, Walk, WalkArgs};
+use crate::search::visitor::{Entry, Visit, Visitor};
+use crate::search::walk::{self, Walk, WalkArgs};
 use crate::tools::{Capability, Context, Plan, Tool};
 use crate::work::Job;
 

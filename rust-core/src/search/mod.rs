@@ -10,4 +10,5 @@ pub mod report;
 pub mod scan;
 pub mod selection;
 pub mod sketches;
+pub mod visitor;
 pub mod walk;

@@ -6,7 +6,7 @@ use super::literals::Literals;
 use super::pattern::Pattern;
 use super::report::Coverage;
 use super::scan::{ScanJob, Scanned, Wanted};
-use super::walk::{Entry, Visit};
+use super::visitor::{Entry, Visit};
 use crate::error::{Code, Result};
 use crate::session::Setup;
 use crate::text::kind;

@@ -18,15 +18,16 @@ pub struct Listed {
 impl Store {
     /// Records are read as they are reached. One that is damaged, or of a later release, is passed over.
     pub fn history(&self, roots: &Roots) -> impl Iterator<Item = Listed> {
-        let in_root = |root: &crate::workspace::Root| {
-            let folder = self.folder_of(root.real.as_str()).join("journal");
-            let names = self.host.list(folder.as_str()).unwrap_or_default().into_iter().map(|(name, _)| name);
-            names.filter(|name| name.ends_with(".change")).map(move |name| folder.join(&name))
+        let folders: Vec<_> =
+            roots.own().iter().map(|root| self.folder_of(root.real.as_str()).join("journal")).collect();
+        let in_folder = |(index, folder): (usize, &AbsolutePath)| {
+            self.host.list(folder.as_str()).unwrap_or_default().into_iter().map(move |(name, _)| (name, index))
         };
-        let mut paths: Vec<AbsolutePath> = roots.own().iter().flat_map(in_root).collect();
-        paths.sort_by(|a, b| b.name().cmp(a.name()));
+        let mut names: Vec<_> = folders.iter().enumerate().flat_map(in_folder).collect();
+        names.sort_unstable();
         let mut undone = HashSet::new();
-        paths.into_iter().filter_map(move |path| {
+        names.into_iter().rev().filter(|(name, _)| name.ends_with(".change")).filter_map(move |(name, index)| {
+            let path = folders[index].join(&name);
             let header = self.header(&path)?;
             let is_undone = undone.contains(&header.id);
             undone.extend(header.undoes.iter().filter(|_| !is_undone).cloned());

@@ -17,7 +17,8 @@ use crate::search::pattern::Pattern;
 use crate::search::report::Coverage;
 use crate::search::scan::{FileHits, Scanned, Wanted};
 use crate::search::selection::Selection;
-use crate::search::walk::{self, Entry, Visit, Visitor, Walk, WalkArgs};
+use crate::search::visitor::{Entry, Visit, Visitor};
+use crate::search::walk::{self, Walk, WalkArgs};
 use crate::text::{lines, window};
 use crate::work::Job;
 

@@ -8,7 +8,8 @@ use crate::error::{Result, on_one_line};
 use crate::guard::fence::Fence;
 use crate::search::filter::PathPattern;
 use crate::search::report::Coverage;
-use crate::search::walk::{self, Entry, Visit, Visitor, Walk, WalkArgs};
+use crate::search::visitor::{Entry, Visit, Visitor};
+use crate::search::walk::{self, Walk, WalkArgs};
 use crate::text::window;
 use crate::workspace::listing::Role;
 
