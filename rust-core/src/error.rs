@@ -135,6 +135,13 @@ impl Error {
     }
 }
 
+pub fn too_large(shown: &str, size: u64, limit: usize) -> Error {
+    Code::TooLarge.because(format!(
+        "{} comes to {size} bytes, over the limit of {limit} (limits.maxFileBytes). Only the user can raise it.",
+        quoted(shown)
+    ))
+}
+
 /// The caller's own text, fit to stand in a message: in quotes, on one line, and short.
 pub fn quoted(text: &str) -> String {
     const MOST: usize = 300;

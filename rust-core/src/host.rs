@@ -210,5 +210,9 @@ pub(crate) fn read_unchecked(host: &dyn Host, path: &str, limit: usize) -> HostR
 pub(crate) fn random_hex(host: &dyn Host, count: usize) -> String {
     let mut bytes = vec![0; count];
     host.random(&mut bytes);
+    hex(&bytes)
+}
+
+pub(crate) fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -25,6 +25,11 @@
     - holds: { a.txt: "it’s here  \nnew\n" }
     - { patch: { patch: "*** Begin Patch\n*** Update File: a.txt\n it is here\n-new\n+x\n*** End Patch" }, fails: match_count, gives: { found: 0, closest: { line: 1 } } }
 
+- name: hunks that are out of order are named as that
+  files: { a.txt: "one\ntwo\n" }
+  steps:
+    - { patch: { patch: "*** Begin Patch\n*** Update File: a.txt\n@@\n-two\n+2\n@@\n-one\n+1\n*** End Patch" }, fails: match_count, says: "file's order" }
+
 - name: unified diffs as models write them
   files: { a.txt: "1\r\n2\r\n\r\n3\r\n4\r\n5\r\n", b.sql: "-- a\nsame\nsame\n" }
   steps:

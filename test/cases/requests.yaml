@@ -32,3 +32,8 @@
     - multiedit: { file_path: fits.txt, edits: [{ old_string: a, new_string: b }, { old_string: b, new_string: c }] }
       fails: too_large
       says: maxEdits
+
+- name: a tool that takes path also takes it as file_path
+  files: { a.txt: x, b.txt: x }
+  steps:
+    - { grep: { pattern: x, file_path: a.txt }, says: a.txt, hides: b.txt }

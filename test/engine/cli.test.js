@@ -76,3 +76,9 @@ for (const [args, cause] of [
     assert.match(stderr, cause);
   });
 }
+
+test("a new token stands alone on standard output, and its expiry is said", (t) => {
+  const { stdout, stderr } = new Space(t).cli(["token", "create", "--expires", "30"]);
+  assert.match(stdout, /^cordon_pat_\w+\n$/);
+  assert.match(stderr, /good until \d{4}-/);
+});

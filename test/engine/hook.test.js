@@ -48,6 +48,11 @@ for (const [host, tool, input, expected] of [
   ["claude", "NotebookEdit", { notebook_path: "vendor/a.ipynb" }, "deny"],
   ["claude", "Grep", { pattern: "x", path: "data" }, "deny"],
   ["claude", "Grep", { pattern: "x", glob: "**/*.pem" }, "deny"],
+  ["claude", "Grep", { pattern: "x", glob: "*.{ts,{md,pem}}" }, "deny"],
+  ["claude", "Grep", { pattern: "x", glob: "*.ts, .env" }, "deny"],
+  ["claude", "Grep", { pattern: "x", glob: "data/**/*.csv" }, "deny"],
+  ["claude", "Grep", { pattern: "x", glob: "**/*data*/*.ts" }],
+  ["claude", "Grep", { pattern: "x", glob: "!*.pem" }],
   ["claude", "Write", { file_path: "CLAUDE.md" }, "ask"],
   ["claude", "Write", { file_path: "twin.txt" }, "ask"],
   ["claude", "Read", { file_path: "CLAUDE.md" }],
@@ -128,4 +133,10 @@ test("it starts no worker, and loads no SDK", () => {
   const { stdout, stderr } = spawnSync(process.execPath, [...flags, COMMAND, "hook", "--host", "gemini"], options);
   assert.equal(JSON.parse(stdout).decision, "deny");
   assert.deepEqual([/dist\/main\.js/.test(stderr), /dist\/(stdio|http)\.js/.test(stderr)], [true, false]);
+});
+
+test("a project's rules hold in its submodule", (t) => {
+  const space = new Space(t, { ".git/HEAD": "", ".aiignore": "private/\n", "sub/.git": "" });
+  const input = event("Read", { file_path: "private/a" }, space.path("sub"));
+  assert.match(space.cli(["hook", "--host", "claude"], input).stdout, /"deny"/);
 });

@@ -15,6 +15,7 @@ const SOURCES = {
     "const N = 1;\nfunction* gen() { const local = 1; }\nclass A { m() {} f = () => 1; }\nA.prototype.p = function () {};\nconst o = { k: () => 1 };\n",
     "N#constant gen#function A#class A.m#method A.f#method A.p#method o#constant o.k#method",
   ],
+  "b.js": ["res.set =\nres.header = function () {};\n", "res.set#method res.header#method"],
   "a.jsx": ["export const View = () => <b>é</b>;\n", "View#function"],
   "a.ts": [
     "namespace N { export interface I { m(): void } }\ntype T = 1;\nenum E { A }\nfunction f(a: 1): void;\nfunction f(a) {}\n",

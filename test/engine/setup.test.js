@@ -15,17 +15,20 @@ for (const [host, serverFile, hookFile, hookOf] of [
   ["gemini", ".gemini/settings.json", ".gemini/settings.json", ({ BeforeTool }) => BeforeTool[0].hooks[0].command],
 ]) {
   test(`the entries for ${host} run as written, from anywhere, and go without a trace`, (t) => {
-    const space = new Space(t, { "a.txt": "one\n" });
+    const space = new Space(t, { "a.txt": "one\n", "../docs/b.txt": "" });
     const [before, awkward] = [files(space), join(space.base, "it's $(here) `x`")];
     renameSync(space.root, awkward);
     space.root = awkward;
-    assert.equal(space.cli(["setup", host, "--set", 'deny=["a.txt"]']).status, 0);
+    assert.equal(space.cli(["setup", host, "--set", 'deny=["a.txt"]', "--allow", "read:../docs"]).status, 0);
+    for (const { rule } of JSON.parse(space.cli(["check", "--json", serverFile, hookFile]).stdout).paths)
+      assert.equal(rule.tier, "protected");
     const input = JSON.stringify({ cwd: space.root, tool_name: "read_file", tool_input: { path: "a.txt" } });
     const [hook, options] = [
       hookOf(JSON.parse(space.text(hookFile)).hooks),
-      { cwd: space.base, env: space.env, encoding: "utf8" },
+      { cwd: space.base, env: { HOME: space.base }, encoding: "utf8" },
     ];
     assert.match(spawnSync("sh", ["-c", hook], { ...options, input }).stdout, /"deny"/);
+    assert.equal(space.audit().at(-1).event, "hook");
     assert.equal(spawnSync("sh", ["-c", hook.replace("cordon.js", "gone.js")], options).status, 2);
 
     const { servers, mcpServers = servers } = JSON.parse(space.text(serverFile));

@@ -6,7 +6,7 @@ const MOST_ROUNDS = 100;
 /** A result that no longer fits. */
 const DROPPED = "[This result was dropped to save room. Make the call again if you need it.]";
 
-export interface ToolCall {
+interface ToolCall {
   id: string;
   name: string;
   input: object;

@@ -35,9 +35,9 @@ export async function audit(options: Options): Promise<number> {
 export function token(options: Options): Promise<number> {
   const [action = "", id, scope] = options.operands;
   refuseOperands(options, action === "list" ? 1 : action === "grant" || action === "revoke" ? 3 : 2);
-  if (action === "create") return print(options, "token_create", { name: id, expires: options.expires });
+  if (action === "create") return printToken(options, "token_create", { name: id, expires: options.expires });
   if (action === "list") return print(options, "token_list", {});
-  if (action === "rotate" && id) return print(options, "token_rotate", { id, grace: options.grace });
+  if (action === "rotate" && id) return printToken(options, "token_rotate", { id, grace: options.grace });
   if (action === "revoke" && id) return print(options, "token_revoke", { id, scope });
   if (action === "grant" && id && scope) return print(options, "token_grant", { id, scope });
   throw new UsageError("token takes create [NAME], list, grant ID SCOPE, rotate ID or revoke ID [SCOPE].");
@@ -66,4 +66,17 @@ export function report(options: Options, { result, text }: { result: { success: 
 
 async function print<C extends CommandName>(options: Options, tool: C, args: CommandArgs[C]): Promise<number> {
   return report(options, await startEngine(options).order(tool, args, { format: "text" }));
+}
+
+/** Standard output has the token alone, so that a script can take it. */
+async function printToken<C extends "token_create" | "token_rotate">(
+  options: Options,
+  tool: C,
+  args: CommandArgs[C],
+): Promise<number> {
+  const reply = await startEngine(options).order<"token_create" | "token_rotate">(tool, args, { format: "text" });
+  if (options.json || !reply.result.success) return report(options, reply);
+  process.stdout.write(`${reply.result.token}\n`);
+  process.stderr.write(reply.text.join(""));
+  return 0;
 }

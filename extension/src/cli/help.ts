@@ -45,8 +45,9 @@ const TOPICS: Record<string, Topic> = {
   changes: { usage: "changes", summary: "List the changes that agents have made", examples: ["cordon changes --json"] },
   undo: {
     usage: "undo [ID]",
-    summary: "Undo a change, by default the newest",
-    details: "  --since ID         Undo that change and all later ones, all or none",
+    summary: "Undo a change, by default the newest that still stands",
+    details:
+      "An undo is itself undone by its ID.\n  --since ID         Undo that change and all later ones, all or none",
     examples: ["cordon undo"],
   },
   audit: {

@@ -1,6 +1,6 @@
 /** `cordon setup`: shows the change to another agent's configuration, and then makes it. */
 
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { movedHome } from "../engine/machine.js";
 import { HOSTS } from "../generated/names.js";
@@ -19,7 +19,7 @@ export async function setup(options: Options): Promise<number> {
     home: movedHome(),
     program: [lastingNode(), join(dirname(fileURLToPath(import.meta.url)), "cordon.js")],
     options: [
-      ...grants.flatMap((scope) => ["--allow", scope]),
+      ...grants.flatMap((scope) => ["--allow", fromAnywhere(scope)]),
       ...Object.entries(settings).flatMap(([key, value]) => ["--set", `${key}=${JSON.stringify(value)}`]),
     ],
   };
@@ -53,4 +53,9 @@ async function isConfirmed(): Promise<boolean> {
 /** Homebrew deletes a version's own folder when it upgrades, and keeps a link to the current one. */
 function lastingNode(): string {
   return process.execPath.replace(/\/Cellar\/(node[^/]*)\/[^/]+\//, "/opt/$1/");
+}
+
+/** A hook runs in whichever folder the agent is in. */
+function fromAnywhere(scope: string): string {
+  return scope.replace(/^(read:)(?!~)(.+)/i, (_, kind: string, folder: string) => kind + resolve(folder));
 }

@@ -1431,6 +1431,7 @@ export interface NewToken {
    * Shown this once.
    */
   token: string;
+  expires?: string;
 }
 /* */
 export interface TokensResult {

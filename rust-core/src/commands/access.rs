@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Done, NoArgs};
-use crate::error::Result;
+use crate::error::{Result, quoted};
 use crate::guard::fence::Fence;
 use crate::store::unusable;
 use crate::tools::{Capability, Context, Output, Plan, Tool};
@@ -101,7 +101,9 @@ impl Tool for Pause {
             .iter()
             .try_for_each(|root| store.set_paused(root.real.as_str(), is_paused))
             .map_err(unusable)?;
-        Ok(Done::saying(if is_paused { "Agents' access is paused." } else { "Agents' access is resumed." }))
+        let roots: Vec<_> = context.workspace.roots().own().iter().map(|root| quoted(root.given.as_str())).collect();
+        let state = if is_paused { "paused" } else { "resumed" };
+        Ok(Done::saying(format!("Agents' access is {state} in the workspace {}.", roots.join(", "))))
     }
 }
 

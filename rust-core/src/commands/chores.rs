@@ -16,8 +16,9 @@ const LONGEST_SECONDS: f64 = 120.0;
 
 pub struct Chores;
 
-/// Without a selection it only has the folders listed.
-struct Sketcher<'a>(Option<Selection<'a>>);
+/// It only has the folders listed.
+struct Lister;
+struct Sketcher<'a>(Selection<'a>);
 
 impl Tool for Chores {
     const NAME: &str = "chores";
@@ -31,17 +32,30 @@ impl Tool for Chores {
     async fn plan(context: &Context<'_>, _: NoArgs) -> Result<Plan<Done>> {
         let (setup, limit) = (context.setup, context.settings.search_cache_bytes);
         let needs_pass = setup.sketches.borrow().needs_pass;
-        let mut sketcher = Sketcher(needs_pass.then(|| Selection::new(setup, None, None)).transpose()?);
-        let round = setup.sketches.borrow().round;
         let walk = Walk::new(context, walk::starts(context, None).unwrap_or_default(), WalkArgs::default(), usize::MAX);
-        let (coverage, _) = walk.run_for(LONGEST_SECONDS, &mut sketcher).await?;
-        let mut sketches = setup.sketches.borrow_mut();
-        if needs_pass && !coverage.truncated && !sketches.has_room(limit) {
-            sketches.sweep(round);
+        if !needs_pass {
+            walk.run_for(LONGEST_SECONDS, &mut Lister).await?;
+        } else {
+            let mut sketcher = Sketcher(Selection::new(setup, None, None)?);
+            let round = setup.sketches.borrow().round;
+            let (coverage, _) = walk.run_for(LONGEST_SECONDS, &mut sketcher).await?;
+            let mut sketches = setup.sketches.borrow_mut();
+            if !coverage.truncated && !sketches.has_room(limit) {
+                sketches.sweep(round);
+            }
+            sketches.needs_pass = false;
         }
-        sketches.needs_pass &= !needs_pass;
         setup.is_listed.set(true);
         Ok(Done::saying("The chores are done."))
+    }
+}
+
+impl Visitor for Lister {
+    type Output = ();
+    const IS_GENTLE: bool = true;
+
+    fn visit(&mut self, _: &Entry, _: &mut Coverage) -> Visit {
+        Visit::Next
     }
 }
 
@@ -50,17 +64,14 @@ impl Visitor for Sketcher<'_> {
     const IS_GENTLE: bool = true;
 
     fn visit(&mut self, entry: &Entry, coverage: &mut Coverage) -> Visit {
-        self.0.as_mut().map_or(Visit::Next, |selection| selection.visit(entry, coverage))
+        self.0.visit(entry, coverage)
     }
 
     fn job(&mut self, files: Batch) -> Job {
-        match &self.0 {
-            Some(selection) => selection.job(files, Wanted::Files),
-            None => Job::Times(files),
-        }
+        self.0.job(files, Wanted::Files)
     }
 
     fn take(&mut self, mut scanned: Scanned, coverage: &mut Coverage) -> Result<bool> {
-        self.0.iter().try_for_each(|selection| selection.take(&mut scanned, coverage)).map(|()| true)
+        self.0.take(&mut scanned, coverage).map(|()| true)
     }
 }

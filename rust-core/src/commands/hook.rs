@@ -38,12 +38,15 @@ impl Tool for Hook {
     async fn plan(context: &Context<'_>, args: Args) -> Result<Plan<HookResult>> {
         let (host, event) = (AgentHost::named(&args.host)?, Event::parse(&args.text)?);
         let folder = event.folder.as_deref().unwrap_or(context.workspace.root_named(None));
-        let mut objections: Vec<_> = (event.paths.iter())
-            .filter_map(|sent| {
+        let mut objections: Vec<_> = (event.paths.iter().map(|path| (path, true)))
+            .chain(event.likenesses.iter().map(|path| (path, false)))
+            .filter_map(|(sent, is_named)| {
                 let path = sent.strip_prefix("~/").map_or(sent.clone(), |rest| format!("{}/{rest}", args.user_folder));
                 let protected = context.workspace.check_foreign(&path, folder, event.intent);
                 let refusal =
                     protected.map_or_else(Some, |path| path.map(|path| approval::for_hook(&path, host.can_ask())))?;
+                // Any other rule would be about a path that the agent never named.
+                (is_named || refusal.code() == Code::SecretFile).then_some(())?;
                 Some((refusal.code() == Code::ApprovalRequired && host.can_ask(), sent, refusal))
             })
             .collect();

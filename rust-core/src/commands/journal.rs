@@ -108,7 +108,7 @@ impl Output for ChangesResult {
             format!("{change_id}  {time}  {tool}{}\n{files}", if *is_undone { "  (undone)" } else { "" })
         };
         if self.changes.is_empty() {
-            "There are no changes.\n".to_owned()
+            "There are no changes in this workspace, which is --root or else the current folder.\n".to_owned()
         } else {
             self.changes.iter().map(entry).collect()
         }

@@ -45,6 +45,8 @@ pub struct NewToken {
     id: String,
     /// Shown this once.
     token: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expires: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -84,7 +86,7 @@ impl Tool for TokenCreate {
             texts: vec![Text::new(&new.token)],
         };
         in_each_root(context, |tokens| tokens.push(token.clone()))?;
-        Ok(Plan::answer(new))
+        Ok(Plan::answer(NewToken { expires: token.expires.map(timestamp), ..new }))
     }
 }
 
@@ -165,7 +167,7 @@ impl Tool for TokenRevoke {
 
 impl NewToken {
     fn new(context: &Context, id: String) -> Self {
-        Self { id, token: format!("{OWN_TOKEN_PREFIX}{}", random_hex(&*context.shared.host, 32)) }
+        Self { id, token: format!("{OWN_TOKEN_PREFIX}{}", random_hex(&*context.shared.host, 32)), expires: None }
     }
 }
 
@@ -226,7 +228,8 @@ fn after(context: &Context, sent: &str) -> Result<u64> {
 
 impl Output for NewToken {
     fn text(&self, _: &Fence) -> String {
-        format!("{}\nThis is token {}. Copy it now: Cordon keeps only its hash.\n", self.token, self.id)
+        let until = self.expires.as_ref().map_or(String::new(), |time| format!(", good until {time}"));
+        format!("This is token {}{until}. Copy it now: Cordon keeps only its hash.\n", self.id)
     }
 }
 

@@ -12,7 +12,7 @@ pub struct Launch {
     /// The program and its first arguments.
     pub program: Vec<String>,
     pub options: Vec<String>,
-    /// Hosts give an MCP server only some of their environment.
+    /// The state folder, if it has been moved. A host may start without the user's environment.
     pub home: Option<String>,
     pub platform: Platform,
 }
@@ -48,7 +48,7 @@ impl AgentHost {
         };
         let hook = |file, within, value| Entry { file, within, form: Form::Hook, value };
         let words = launch.words(&["hook", "--host", self.name()]);
-        let (posix, powershell) = (for_posix(&words), for_powershell(&words));
+        let (posix, powershell) = (for_posix(&words, &launch.home), for_powershell(&words, &launch.home));
         let native = if launch.platform == Platform::Windows { &powershell } else { &posix };
         match self {
             // Claude Code has a POSIX shell on Windows too.
@@ -108,15 +108,18 @@ impl Launch {
 }
 
 /// Hosts let a call through if a hook ends with any status but 2, as it does when its program has gone missing.
-fn for_posix(words: &[String]) -> String {
-    format!("{} || exit 2", quoted(words, |word| word.replace('\'', r"'\''")))
+fn for_posix(words: &[String], home: &Option<String>) -> String {
+    let escaped = |word: &str| word.replace('\'', r"'\''");
+    let home = home.as_ref().map_or(String::new(), |home| format!("CORDON_HOME='{}' ", escaped(home)));
+    format!("{home}{} || exit 2", quoted(words, escaped))
 }
 
-fn for_powershell(words: &[String]) -> String {
+fn for_powershell(words: &[String], home: &Option<String>) -> String {
     let doubled = |word: &str| {
         "'‘’‚‛".chars().fold(word.to_owned(), |word, quote| word.replace(quote, &format!("{quote}{quote}")))
     };
-    format!("$LASTEXITCODE = 2; & {}; if ($LASTEXITCODE) {{ exit 2 }}", quoted(words, doubled))
+    let home = home.as_ref().map_or(String::new(), |home| format!("$env:CORDON_HOME = '{}'; ", doubled(home)));
+    format!("{home}$LASTEXITCODE = 2; & {}; if ($LASTEXITCODE) {{ exit 2 }}", quoted(words, doubled))
 }
 
 fn quoted(words: &[String], escaped: impl Fn(&str) -> String) -> String {

@@ -12,6 +12,8 @@ const PATH_KEYS: &[&str] =
     &["file_path", "file_paths", "path", "paths", "files", "notebook_path", "dir_path", "absolute_path"];
 /// The globs by which a tool picks the files whose text it shows.
 const GLOB_KEYS: &[&str] = &["glob", "include", "include_pattern"];
+const MOST_GLOB_BYTES: usize = 4096;
+const MOST_CHOICES: usize = 64;
 const PATCH_MARKERS: &[&str] = &["*** add file:", "*** update file:", "*** delete file:", "*** move to:"];
 /// A tool with one of these in its name changes what it names.
 const WRITING_WORDS: &[&str] =
@@ -22,6 +24,8 @@ pub struct Event {
     pub folder: Option<String>,
     pub intent: Intent,
     pub paths: Vec<String>,
+    /// The plainest path that each of its globs matches, so that `**/.env` and `*.pem` are known for what they ask.
+    pub likenesses: Vec<String>,
 }
 
 impl Event {
@@ -38,18 +42,29 @@ impl Event {
         let (input, name) = (decoded.as_ref().unwrap_or(input), tool.to_ascii_lowercase());
         let is_built_in = !name.starts_with("mcp_") && !name.starts_with("cordon") && event["mcp_context"].is_null();
         let writes = WRITING_WORDS.iter().any(|word| name.contains(word)) && input["command"] != "view";
-        let mut paths = vec![];
+        let (mut paths, mut likenesses) = (vec![], vec![]);
         if is_built_in {
             collect(input, PATH_KEYS, false, &mut paths);
             let (base, mut globs) = (paths.first().map_or(".".to_owned(), Clone::clone), vec![]);
             collect(input, GLOB_KEYS, false, &mut globs);
-            paths.extend(globs.iter().filter_map(|glob| named_by(glob, &base)));
+            for glob in globs
+                .iter()
+                .filter(|glob| glob.len() <= MOST_GLOB_BYTES)
+                .flat_map(|glob| choices(glob))
+                .filter(|glob| !glob.starts_with('!'))
+            {
+                let is_absolute = glob.starts_with('/') || glob.get(1..2) == Some(":");
+                let whole = |path: &str| if is_absolute { path.to_owned() } else { format!("{base}/{path}") };
+                let literal = glob.find(['*', '?']).map_or(glob.len(), |at| glob[..at].rfind('/').unwrap_or(0));
+                paths.extend((literal > 0).then(|| whole(&glob[..literal])));
+                likenesses.push(whole(&glob.replace(['*', '?'], "")));
+            }
             let patches = [input, &input["input"], &input["patch"]].into_iter().filter_map(Value::as_str);
             paths.extend(patches.filter(|_| writes).flat_map(str::lines).filter_map(patched));
         }
         let (folder, intent) =
             (event["cwd"].as_str().map(str::to_owned), if writes { Intent::Write } else { Intent::Read });
-        Ok(Self { tool: tool.to_owned(), folder, intent, paths })
+        Ok(Self { tool: tool.to_owned(), folder, intent, paths, likenesses })
     }
 }
 
@@ -64,10 +79,20 @@ fn collect(value: &Value, keys: &[&str], is_wanted: bool, found: &mut Vec<String
     }
 }
 
-/// The plainest path that a glob matches, so that `**/.env` and `*.pem` are known for what they ask.
-fn named_by(glob: &str, base: &str) -> Option<String> {
-    let plain = Some(glob).filter(|glob| !glob.contains(['!', '{', '|']))?.replace(['*', '?'], "");
-    Some(if glob.starts_with('/') || glob.get(1..2) == Some(":") { plain } else { format!("{base}/{plain}") })
+/// A glob's alternatives, in braces or between commas.
+fn choices(glob: &str) -> Vec<String> {
+    let (mut open, mut done) = (vec![glob.to_owned()], vec![]);
+    for _ in 0..MOST_CHOICES {
+        let Some(glob) = open.pop() else { break };
+        match glob.split_once('}').and_then(|(start, after)| Some((start.rsplit_once('{')?, after))) {
+            Some(((before, inner), after)) => {
+                open.extend(inner.split(',').take(MOST_CHOICES).map(|choice| [before, choice, after].concat()))
+            }
+            None => done.extend(glob.split([',', '|']).map(|choice| choice.trim().to_owned())),
+        }
+        open.truncate(MOST_CHOICES);
+    }
+    done
 }
 
 /// Lenient, because a host may apply a patch that Cordon's own parser would refuse.

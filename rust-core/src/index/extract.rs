@@ -73,7 +73,7 @@ impl Symbol {
 /// In the order of the text. `None` if the parser gave up.
 pub fn symbols(host: &dyn Host, language: &Language, text: &str) -> Option<Vec<Symbol>> {
     let mut found = captured(&host.captures(language.grammar, language.query, CAPTURES, text)?, text)?;
-    found.sort_by_key(|one| (one.name.start, one.role, one.body.is_none()));
+    found.sort_by_key(|one| (one.name.start, one.role, one.body.is_none(), one.whole.start));
     found.dedup_by_key(|one| one.name.start);
     found.sort_by_key(|one| (one.whole.start, usize::MAX - one.whole.end));
     let newlines: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();

@@ -64,7 +64,7 @@ impl ParseJob {
                 () if size > self.max_bytes as u64 => Parsed::TooLarge,
                 () if now == known && now != UNPROVEN => Parsed::Unchanged,
                 () if must_stop() => break,
-                () => parse(host, workspace, &file, now, &mut buffer).unwrap_or(Parsed::Unreadable),
+                () => parse(host, workspace, &file, &mut buffer).unwrap_or(Parsed::Unreadable),
             };
             outcomes.push((file.shown.to_owned(), outcome));
         }
@@ -72,9 +72,12 @@ impl ParseJob {
     }
 }
 
-fn parse(host: &dyn Host, workspace: &Workspace, file: &Found, stamp: Stamp, buffer: &mut Vec<u8>) -> Option<Parsed> {
+fn parse(host: &dyn Host, workspace: &Workspace, file: &Found, buffer: &mut Vec<u8>) -> Option<Parsed> {
     let encoding = workspace.charset(file.root, None).ok()?.encoding;
-    let bytes = match workspace.load_found(file, buffer) {
+    let now = host.now();
+    let (stat, bytes) = workspace.load_found(file, buffer);
+    let stamp = stat.map_or(UNPROVEN, |stat| stamp(Some(&stat), now));
+    let bytes = match bytes {
         Err(Unread::TooLarge) => return Some(Parsed::TooLarge),
         loaded => loaded.ok().filter(|_| workspace.is_still_in_place(file))?,
     };

@@ -82,21 +82,29 @@ impl Scanner {
         };
         let mut scan =
             Scan { workspace, query, scratch: &mut self.scratch, must_stop, taken: 0, scanned: Scanned::default() };
-        // Stamps are taken before any byte is read, so a sketch is never older than its stamp.
-        let stamps = if job.forecasts.is_empty() { vec![] } else { workspace.stamps(job.files.reals()) };
+        let is_foreseen = job.forecasts.iter().any(Option::is_some);
+        let stamps = if is_foreseen { workspace.stamps(job.files.reals()) } else { vec![] };
+        // Each with its index, and whether it is to be sketched.
         let mut unread = vec![];
         for (index, file) in job.files.iter().enumerate() {
             let stamp = stamps.get(index).copied().flatten().filter(|_| file.unsaved.is_none());
-            match job.forecasts.get(index).copied().flatten().filter(|(known, _)| Some(*known) == stamp) {
-                None => unread.push((file, (index, stamp.filter(|_| job.makes_sketches)))),
-                Some((_, Forecast::MayMatch)) if scan.query.is_some() => unread.push((file, (index, None))),
+            match job.forecasts.get(index).map(|known| known.filter(|(known, _)| Some(*known) == stamp)) {
+                None => unread.push((file, (index, false))),
+                Some(None) => unread.push((file, (index, job.makes_sketches))),
+                Some(Some((_, Forecast::MayMatch))) if scan.query.is_some() => unread.push((file, (index, false))),
                 Some(_) => {}
             }
         }
         let mut was_read = vec![false; job.files.len()];
         unread.iter().for_each(|(_, (index, _))| was_read[*index] = true);
-        let end = workspace.load_each(&unread, &mut self.buffer, |file, &(index, stamp), bytes| {
-            scan.take(file, stamp, bytes).map_break(|()| index)
+        let end = unread.chunk_by(|(_, (_, a)), (_, (_, b))| !a && !b).try_for_each(|run| match run {
+            [(file, (index, true))] => {
+                let (stamp, bytes) = workspace.load_stamped(file, &mut self.buffer);
+                scan.take(file, stamp, bytes).map_break(|()| *index)
+            }
+            _ => workspace.load_each(run, &mut self.buffer, |file, &(index, _), bytes| {
+                scan.take(file, None, bytes).map_break(|()| index)
+            }),
         });
         let passed = job.forecasts.iter().zip(was_read).take(end.break_value().unwrap_or(usize::MAX));
         for (_, forecast) in passed.filter_map(|(forecast, was_read)| forecast.filter(|_| !was_read)) {

@@ -6,6 +6,7 @@ use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
 use super::documents::Stored;
+use crate::host::hex;
 use crate::tools::Capability;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -74,6 +75,6 @@ impl Token {
 
 impl Text {
     pub fn new(text: &str) -> Self {
-        Self { sha256: Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect(), until: None }
+        Self { sha256: hex(&Sha256::digest(text)), until: None }
     }
 }

@@ -10,8 +10,7 @@ use super::decoded::Decoded;
 use super::difference::{self, Hunk};
 use super::encoding::{ByteCursor, Charset, encode};
 use super::lines;
-use crate::error::{Code, Error, Result};
-use crate::workspace::too_large;
+use crate::error::{Code, Error, Result, too_large};
 
 /// Puts `text` where `range` of the view is.
 pub struct Replacement<'a> {

@@ -9,6 +9,7 @@ use crate::error::{Code, Error, Result, quoted};
 /// Spellings that models are trained on. Each applies only where the tool has no argument of that name.
 const ALIASES: &[(&str, &str)] = &[
     ("path", "file_path"),
+    ("file_path", "path"),
     ("offset", "start_line"),
     ("limit", "line_count"),
     ("input", "patch"),

@@ -68,8 +68,10 @@ pub fn pick(mut history: impl Iterator<Item = Listed>, id: Option<&str>) -> Resu
 }
 
 pub fn unknown(id: &str) -> crate::error::Error {
-    Code::NotFound
-        .because(format!("The journal has no change {}. It drops the oldest ones at limits.journalBytes.", quoted(id)))
+    Code::NotFound.because(format!(
+        "The journal has no change {}. `cordon changes` lists its ids; it drops the oldest at limits.journalBytes.",
+        quoted(id)
+    ))
 }
 
 /// `changes` come the newest first.

@@ -50,7 +50,7 @@ impl Workspace {
                 rest = &rest[1..];
                 let Some(length) = usize::try_from(length).ok().filter(|_| file.unsaved.is_none()) else {
                     // This takes the buffer, so the rest of the group is read anew.
-                    take(file, about, self.load_found(file, buffer))?;
+                    take(file, about, self.load_found(file, buffer).1)?;
                     break;
                 };
                 let bytes = Some(&buffer[start..start + length]).filter(|_| length <= self.settings.max_file_bytes);
@@ -65,14 +65,28 @@ impl Workspace {
         self.host.stat(file.real()).ok().flatten()
     }
 
-    /// Reads into a buffer that is used again.
-    pub fn load_found<'a>(&self, file: &Found, buffer: &'a mut Vec<u8>) -> Result<&'a [u8], Unread> {
-        const FIRST_BYTES: usize = 256 << 10;
+    /// Reads into a buffer that is used again. The stat is the handle's: while a folder above the file is renamed,
+    /// its path can lead to another file from one moment to the next.
+    pub fn load_found<'a>(&self, file: &Found, buffer: &'a mut Vec<u8>) -> (Option<Stat>, Result<&'a [u8], Unread>) {
         if let Some(unsaved) = file.unsaved {
             unsaved.clone_into(buffer);
-            return Ok(buffer);
+            return (None, Ok(buffer));
         }
-        let file = OpenFile::new(&*self.host, file.real(), Purpose::Read).map_err(|_| Unread::Failed)?;
+        match OpenFile::new(&*self.host, file.real(), Purpose::Read) {
+            Ok(file) => (self.host.stat_open(file.handle).ok(), self.read_open(&file, buffer)),
+            Err(_) => (None, Err(Unread::Failed)),
+        }
+    }
+
+    /// The same, with the stamp that those bytes have.
+    pub fn load_stamped<'a>(&self, file: &Found, buffer: &'a mut Vec<u8>) -> (Option<Stamp>, Result<&'a [u8], Unread>) {
+        let now = self.host.now();
+        let (stat, bytes) = self.load_found(file, buffer);
+        (stat.and_then(|stat| stamp(&stat, now)), bytes)
+    }
+
+    fn read_open<'a>(&self, file: &OpenFile, buffer: &'a mut Vec<u8>) -> Result<&'a [u8], Unread> {
+        const FIRST_BYTES: usize = 256 << 10;
         let (limit, mut filled, mut end) = (self.settings.max_file_bytes, 0, FIRST_BYTES);
         loop {
             buffer.resize(end.max(buffer.len()), 0);

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::rules::{Ignores, Scope};
-use super::{AbsolutePath, Place, Tier, Workspace, built_in, joined};
+use super::{AbsolutePath, Place, Tier, Workspace, built_in};
 use crate::host::Kind;
 
 /// How long a job goes on even where it finds all listings still good.
@@ -85,21 +85,6 @@ impl Listing {
         self.entries
             .split_terminator('/')
             .filter_map(|entry| entry.strip_prefix([Role::Folder as u8 as char, Role::Passage as u8 as char]))
-    }
-}
-
-impl Place {
-    pub fn join(&self, name: &str) -> Self {
-        Self { root: self.root, relative: joined(&self.relative, name) }
-    }
-
-    pub fn depth(&self) -> usize {
-        self.relative.split_terminator('/').count()
-    }
-
-    pub fn split(&self) -> Option<(Self, &str)> {
-        let (parent, name) = self.relative.rsplit_once('/').unwrap_or(("", &self.relative));
-        (!name.is_empty()).then(|| (Self { root: self.root, relative: parent.to_owned() }, name))
     }
 }
 
@@ -198,6 +183,8 @@ impl Workspace {
     fn read(&self, mut folder: Folder, job: &ListJob) -> Option<(Folder, Rc<Listing>)> {
         let stamp = self.stamp_of(&folder);
         let mut entries = self.host.list(folder.real.as_str()).ok()?;
+        // A folder above it may have been renamed in between.
+        let stamp = stamp.filter(|_| self.stamp_of(&folder) == stamp);
         let dotted: Vec<&str> =
             entries.iter().map(|(name, _)| name.as_str()).filter(|name| name.starts_with('.')).collect();
         self.add_files(&mut folder, &|wanted| dotted.iter().any(|name| name.eq_ignore_ascii_case(wanted)));

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use encoding_rs::Encoding;
 
 use super::{CheckedPath, Workspace};
-use crate::error::{Code, Error, Result, quoted};
+use crate::error::{Code, Error, Result, quoted, too_large};
 use crate::host::{HostError, Kind, OpenFile, Platform, Purpose, Stat};
 use crate::text::encoding::{self, Charset};
 use crate::text::placeholder::MaskKey;
@@ -66,13 +66,6 @@ impl Workspace {
         opened.identity.1 == named.identity.1
             && (opened.identity.0 == named.identity.0 || self.roots.platform == Platform::Windows)
     }
-}
-
-pub fn too_large(shown: &str, size: u64, limit: usize) -> Error {
-    Code::TooLarge.because(format!(
-        "{} comes to {size} bytes, over the limit of {limit} (limits.maxFileBytes). Only the user can raise it.",
-        quoted(shown)
-    ))
 }
 
 fn require_file(path: &CheckedPath, stat: &Stat) -> Result<()> {

@@ -1,11 +1,9 @@
 //! Turns a caller's path into a [`CheckedPath`]. Nothing else can make one.
 
-use serde::{Deserialize, Serialize};
-
 use super::links::{Lost, Trail};
 use super::roots::outside;
 use super::rules::{Access, Rule};
-use super::{AbsolutePath, Workspace, spelling};
+use super::{AbsolutePath, Place, Workspace, spelling};
 use crate::error::{Code, Error, Result, quoted};
 use crate::host::{HostError, Kind, Stat};
 use crate::text::fold;
@@ -42,13 +40,6 @@ pub struct Manner {
     pub respells: bool,
     /// Files that will have been removed.
     pub gone: Vec<AbsolutePath>,
-}
-
-/// A root, by its index, and the names under it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Place {
-    pub root: usize,
-    pub relative: String,
 }
 
 impl CheckedPath {

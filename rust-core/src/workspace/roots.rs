@@ -136,13 +136,17 @@ impl Root {
     }
 }
 
-/// The repository that a folder is in, or else the outermost folder with a rule file of Cordon's, or else itself.
+/// The repository that a folder is in, or else the outermost folder with a rule file of Cordon's, or else itself. Of
+/// nested repositories it is the outermost with a rule file, since that binds the others.
 fn top_of(host: &dyn Host, folder: AbsolutePath) -> AbsolutePath {
     let above =
         || std::iter::successors(Some(folder.clone()), |folder| (!folder.name().is_empty()).then(|| folder.parent()));
     let has = |folder: &AbsolutePath, name| matches!(host.stat(folder.join(name).as_str()), Ok(Some(_)));
     let with_rules = || above().filter(|folder| has(folder, DENY_FILES[0]) || has(folder, READ_ONLY_FILE)).last();
-    above().find(|folder| has(folder, ".git")).or_else(with_rules).unwrap_or_else(|| folder.clone())
+    let repositories = || above().filter(|folder| has(folder, ".git"));
+    let is_ruled = |folder: &AbsolutePath| DENY_FILES.iter().chain([&READ_ONLY_FILE]).any(|name| has(folder, name));
+    let repository = repositories().filter(is_ruled).last().or_else(|| repositories().next());
+    repository.or_else(with_rules).unwrap_or_else(|| folder.clone())
 }
 
 pub fn outside(sent: &str) -> Error {

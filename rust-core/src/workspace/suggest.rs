@@ -1,7 +1,7 @@
 //! Near names for a path that does not exist. Each suggestion has passed the resolver, so none names what a rule hides.
 
-use super::resolve::{Intent, Place};
 use super::{CheckedPath, Workspace};
+use super::{Intent, Place};
 use crate::error::{Code, Error, quoted};
 use crate::text::fold;
 

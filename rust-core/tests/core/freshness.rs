@@ -6,6 +6,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
 
+use crate::memory::Memory;
 use crate::properties::seeded;
 use crate::world::{Agent, World};
 
@@ -133,4 +134,25 @@ fn unsaved_typing_outranks_a_sketch() {
     let typed = json!([{ "path": world.path("a.txt"), "version": 2, "text": "needle" }]);
     agent.core.set_documents(serde_json::from_value(typed).unwrap(), &[]);
     assert_eq!(count(&mut agent), 1);
+}
+
+#[test]
+fn what_was_read_while_two_folders_had_changed_places_is_not_kept() {
+    for (awaited, calls_before) in [("one/in", 0), ("one/in/a.txt", 1)] {
+        let world = World::with(&[("one/in/a.txt", "needle"), ("one/in/b.txt", "needle"), ("two/in/a.txt", "thread")]);
+        let [one, two, spare] = ["one", "two", "spare"].map(|name| world.path(name));
+        let swap = move |disk: &Memory| {
+            [(&one, &spare), (&two, &one), (&spare, &two)].iter().for_each(|(from, to)| disk.rename(from, to).unwrap())
+        };
+        wait(&world, 2000);
+        let mut agent = world.agent();
+        let args = json!({ "pattern": "needle", "path": "one/in", "output": "count" });
+        let mut count = || agent.ok("grep", args.clone())["total_matches"].clone();
+        (0..calls_before).for_each(|_| _ = count());
+        world.disk.interloper.replace(Some((world.path(awaited), Box::new(swap.clone()))));
+        count();
+        assert!(world.disk.interloper.take().is_none());
+        swap(&world.disk);
+        assert_eq!(count(), 2, "{awaited}");
+    }
 }

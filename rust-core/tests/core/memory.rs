@@ -18,6 +18,8 @@ pub struct Memory {
     pub is_locked: Cell<bool>,
     pub is_cancelled: Cell<bool>,
     pub fault: RefCell<Option<Fault>>,
+    /// Another program's act, just before that path is next opened or listed.
+    pub interloper: RefCell<Option<(String, Act)>>,
     /// Of files and of folders.
     pub reads: Cell<usize>,
     /// Every path that was asked about.
@@ -33,6 +35,7 @@ pub struct Fault {
     pub has_struck: bool,
 }
 
+type Act = Box<dyn FnOnce(&Memory)>;
 type Shared = Rc<RefCell<Node>>;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -57,6 +60,7 @@ impl Memory {
             is_locked: Cell::new(false),
             is_cancelled: Cell::new(false),
             fault: RefCell::default(),
+            interloper: RefCell::default(),
             reads: Cell::new(0),
             touched: RefCell::default(),
         }
@@ -183,6 +187,11 @@ impl Memory {
         }
     }
 
+    fn let_in(&self, path: &str) {
+        let interloper = self.interloper.borrow_mut().take_if(|(awaited, _)| awaited == path);
+        interloper.into_iter().for_each(|(_, act)| act(self));
+    }
+
     fn opened(&self, file: Handle) -> Shared {
         self.open.borrow()[&file].0.clone()
     }
@@ -222,6 +231,7 @@ impl Host for Memory {
     }
 
     fn list(&self, path: &str) -> HostResult<Vec<(String, Kind)>> {
+        self.let_in(path);
         self.reads.set(self.reads.get() + 1);
         if self.find(path, true)?.borrow().kind != Kind::Folder {
             return Err(HostError::NotAFolder);
@@ -234,6 +244,7 @@ impl Host for Memory {
     }
 
     fn open(&self, path: &str, purpose: Purpose) -> HostResult<Handle> {
+        self.let_in(path);
         let node = match purpose {
             Purpose::Create { mode } => self.step().and_then(|()| self.create(path, Kind::File, mode))?,
             Purpose::Append => {

@@ -51,7 +51,10 @@ pub fn apply(view: &View, patch: &FilePatch, target: Target, limits: &Settings) 
             if places.is_empty() && patch.is_unified { finder.place(hunk, &old, 0) } else { Err(places) }
         });
         let name = || format!("Hunk {number} of {}", quoted(target.shown));
-        let (at, level) = found.map_err(|places| mismatch(&name(), view, hunk, &old, &places, limits))?;
+        let (at, level) = found.map_err(|places| match finder.place(hunk, &old, 0) {
+            Ok((at, _)) if places.is_empty() => out_of_order(&name(), at + 1),
+            _ => mismatch(&name(), view, hunk, &old, &places, limits),
+        })?;
         placed.push((at, old.len(), hunk));
         (from, loosest) = (at + old.len(), loosest.max(level));
     }
@@ -61,7 +64,9 @@ pub fn apply(view: &View, patch: &FilePatch, target: Target, limits: &Settings) 
             .because(format!("Two hunks of {} cover the same lines. Send them as one.", quoted(target.shown))));
     }
     let warning = (loosest > 0).then(|| {
-        format!("A hunk of {} only matched when {} was overlooked.", quoted(target.shown), OVERLOOKED[loosest])
+        let check =
+            if loosest > 1 { " Its new lines are indented as you sent them: check them in the diff." } else { "" };
+        format!("A hunk of {} only matched when {} was overlooked.{check}", quoted(target.shown), OVERLOOKED[loosest])
     });
     Ok((rebuild(view, &finder.lines, &placed, patch.is_from_git, target)?, warning))
 }
@@ -191,6 +196,13 @@ impl Finder<'_> {
     }
 }
 
+fn out_of_order(name: &str, line: usize) -> Error {
+    let next = "Put the hunks in the file's order, without overlap. Nothing was changed";
+    Code::MatchCount
+        .because(format!("{name} matches at line {line}, which the hunks before it have passed. {next}."))
+        .with(|details| details.found = Some(0))
+}
+
 fn mismatch(name: &str, view: &View, hunk: &Hunk, old: &[&str], places: &[usize], limits: &Settings) -> Error {
     let numbers: Vec<usize> = places.iter().map(|at| at + 1).collect();
     let missing_anchor = hunk.anchors.iter().find(|anchor| !view.text().contains(anchor.trim()));
@@ -216,7 +228,7 @@ fn mismatch(name: &str, view: &View, hunk: &Hunk, old: &[&str], places: &[usize]
         (Some(anchor), _) => format!("follows {}, which is not in the file. Copy that line exactly", quoted(anchor)),
         (_, Some(closest)) if lines::count(&closest.text) > 0 => {
             format!(
-                "was not found after the hunks before it. The closest text starts at line {}. Read the file again, and copy its lines exactly",
+                "was not found. The closest text starts at line {}. Read the file again, and copy its lines exactly",
                 closest.line
             )
         }

@@ -36,7 +36,7 @@ pub const PROTECTED: &[&str] = &[
     ".vscode", "*.code-workspace", ".devcontainer", ".devcontainer.json", ".github/workflows", ".github/hooks",
     ".github/agents", ".github/instructions", ".github/prompts", "copilot-instructions.md", ".husky", ".githooks",
     ".envrc", ".claude", ".cursor", ".cursorrules", ".clinerules", ".roo", ".gemini", ".codex", ".zed", ".opencode",
-    "opencode.json", ".mcp.json", "AGENTS.md", "CLAUDE.md", "GEMINI.md",
+    "opencode.json", ".mcp.json", ".github/mcp.json", "AGENTS.md", "CLAUDE.md", "GEMINI.md",
 ];
 
 static SECRET_NAMES: LazyLock<Names> = LazyLock::new(|| Names::new(SECRET_FILES));

@@ -1,0 +1,27 @@
+//! Where something is in the workspace, before any link is followed.
+
+use serde::{Deserialize, Serialize};
+
+use super::joined;
+
+/// A root, by its index, and the names under it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Place {
+    pub root: usize,
+    pub relative: String,
+}
+
+impl Place {
+    pub fn join(&self, name: &str) -> Self {
+        Self { root: self.root, relative: joined(&self.relative, name) }
+    }
+
+    pub fn depth(&self) -> usize {
+        self.relative.split_terminator('/').count()
+    }
+
+    pub fn split(&self) -> Option<(Self, &str)> {
+        let (parent, name) = self.relative.rsplit_once('/').unwrap_or(("", &self.relative));
+        (!name.is_empty()).then(|| (Self { root: self.root, relative: parent.to_owned() }, name))
+    }
+}
