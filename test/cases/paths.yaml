@@ -139,3 +139,11 @@
     - { read: { file_path: credentials.json. }, fails: invalid_arguments }
     - { read: { file_path: ".env " }, fails: invalid_arguments }
     - { read: { file_path: CREDEN~1 }, fails: secret_file }
+
+- name: a dot or nothing between backslashes suggests no hidden name
+  only: unix
+  files: { data/a.txt: x, b.txt: x, .cordonignore: other }
+  settings: { deny: [/data] }
+  steps:
+    - { read: { file_path: 'x\.\data\a.txt' }, fails: not_found, hides: data/a.txt }
+    - { read: { file_path: 'x\\\.\\b.txt' }, fails: not_found, gives: { suggestions: [b.txt] } }

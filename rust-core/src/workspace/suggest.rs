@@ -1,7 +1,6 @@
 //! Near names for a path that does not exist. Each suggestion has passed the resolver, so none names what a rule hides.
 
-use super::{CheckedPath, Workspace};
-use super::{Intent, Place};
+use super::{CheckedPath, Intent, Place, Workspace};
 use crate::error::{Code, Error, quoted};
 use crate::text::fold;
 
@@ -19,7 +18,8 @@ impl Workspace {
 
     /// Mends the path name by name, and also tries it without its first folder, which is often the root's own name.
     fn near(&self, place: &Place) -> Vec<String> {
-        let wanted = place.relative.replace('\\', "/");
+        let names = place.relative.split(['/', '\\']).filter(|name| !matches!(*name, "" | "."));
+        let wanted = names.collect::<Vec<_>>().join("/");
         let existing = |relative: &str| {
             let path = self.check(&Place { root: place.root, relative: relative.to_owned() }, Intent::Read).ok()?;
             path.stat().is_some().then_some(path)
