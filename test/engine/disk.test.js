@@ -111,3 +111,10 @@ test("a trap fails one call, frees the lock, and ends the session's grants", asy
   await space.agent().ok("write", { file_path: "b.txt", content: "" });
   assert.equal(space.text("a.txt"), "two");
 });
+
+test("a large file of repeated lines gets a diff of its two changed lines", async (t) => {
+  const space = new Space(t, { "a.txt": `old\n${"1,\n0,\n".repeat(300_000)}old\n` });
+  const edit = { file_path: "a.txt", old_string: "old", new_string: "new", replace_all: true };
+  const { diff } = await space.agent().ok("edit", edit);
+  assert.deepEqual(diff.match(/^[-+]\w+$/gm), ["-old", "+new", "-old", "+new"]);
+});

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use imara_diff::{Algorithm, Diff, InternedInput};
+use gix_imara_diff::{Algorithm, Diff, InternedInput};
 
 use super::lines::{common_prefix, common_suffix};
 
@@ -84,7 +84,7 @@ fn compare(old: &str, new: &str, within: &Hunk, algorithm: Algorithm, split: fn(
             |index: u32| tokens.get(index as usize).map_or(end, |token| token.as_ptr().addr() - text.as_ptr().addr());
         at(range.start)..at(range.end)
     };
-    let hunk = |hunk: imara_diff::Hunk| Hunk {
+    let hunk = |hunk: gix_imara_diff::Hunk| Hunk {
         old: bytes(old, &old_tokens, hunk.before, within.old.end),
         new: bytes(new, &new_tokens, hunk.after, within.new.end),
     };
