@@ -16,44 +16,59 @@ const SETTINGS = {
 };
 
 export async function benchEditor(): Promise<void> {
-  const [bench, log] = [new Workbench(), console.log];
-  // The packager lists its files on the table's stream.
-  console.log = () => undefined;
+  await quietly(pack);
+  const activations: number[] = [];
+  for (let round = 0; round < ROUNDS; round++)
+    activations.push(await inNewWindow((bench) => eventually(() => bench.run(activationTime))));
+  report("Activation, as VS Code times it", median(activations), "ms", 100);
+  await inNewWindow(benchStalls);
+}
+
+async function inNewWindow<T>(act: (bench: Workbench) => Promise<T>): Promise<T> {
+  const bench = new Workbench();
   try {
-    await pack()
-      .then(() => bench.open(SETTINGS))
-      .finally(() => (console.log = log));
+    await quietly(() => bench.open(SETTINGS));
     await bench.call("ls");
-    report("Activation, as VS Code times it", await eventually(() => bench.run(activationTime)), "ms", 100);
-    await bench.showPanel();
-    const large = source(6_500_000);
-    bench.put("large.txt", `REVISION 0\n${large}`);
-    bench.put("large.png", Buffer.concat([Buffer.from("89504e470d0a1a0a", "hex"), Buffer.alloc(6_500_000)]));
-    for (let index = 0; index < 2000; index++) bench.put(`many/${index % 40}/${index}.c`, large.slice(0, 20_000));
-    const calls: [ToolName, (round: number) => object][] = [
-      ["read", () => ({ file_path: "large.txt" })],
-      ["read", () => ({ file_path: "large.png" })],
-      [
-        "edit",
-        (round) => ({ file_path: "large.txt", old_string: `REVISION ${round}`, new_string: `REVISION ${round + 1}` }),
-      ],
-      ["write", (round) => ({ file_path: `new-${round}.txt`, content: large })],
-      ["glob", () => ({ pattern: "*", max_results: 1e9 })],
-      ["grep", () => ({ pattern: "handle_1", max_matches: 1e9 })],
-      ["outline", () => ({ path: "many/0/0.c" })],
-    ];
-    const stalls: [number, string][] = [];
-    for (const [tool, argsIn] of calls) {
-      const times = [];
-      for (let round = 0; round < ROUNDS; round++) times.push(await bench.run(longestStall, tool, argsIn(round)));
-      assert.ok(!times.includes(-1), `The ${tool} failed.`);
-      stalls.push([median(times), tool]);
-    }
-    const [longest = NaN, tool] = stalls.sort(([a], [b]) => b - a)[0] ?? [];
-    report(`The extension host's longest stall in a call (\`${tool}\`)`, longest, "ms", 16);
+    return await act(bench);
   } finally {
     await bench.close();
   }
+}
+
+/** The packager lists its files on the table's stream. */
+function quietly(act: () => Promise<void>): Promise<void> {
+  const log = console.log;
+  console.log = () => undefined;
+  return act().finally(() => (console.log = log));
+}
+
+async function benchStalls(bench: Workbench): Promise<void> {
+  await bench.showPanel();
+  const large = source(6_500_000);
+  bench.put("large.txt", `REVISION 0\n${large}`);
+  bench.put("large.png", Buffer.concat([Buffer.from("89504e470d0a1a0a", "hex"), Buffer.alloc(6_500_000)]));
+  for (let index = 0; index < 2000; index++) bench.put(`many/${index % 40}/${index}.c`, large.slice(0, 20_000));
+  const calls: [ToolName, (round: number) => object][] = [
+    ["read", () => ({ file_path: "large.txt" })],
+    ["read", () => ({ file_path: "large.png" })],
+    [
+      "edit",
+      (round) => ({ file_path: "large.txt", old_string: `REVISION ${round}`, new_string: `REVISION ${round + 1}` }),
+    ],
+    ["write", (round) => ({ file_path: `new-${round}.txt`, content: large })],
+    ["glob", () => ({ pattern: "*", max_results: 1e9 })],
+    ["grep", () => ({ pattern: "handle_1", max_matches: 1e9 })],
+    ["outline", () => ({ path: "many/0/0.c" })],
+  ];
+  const stalls: [number, string][] = [];
+  for (const [tool, argsIn] of calls) {
+    const times = [];
+    for (let round = 0; round < ROUNDS; round++) times.push(await bench.run(longestStall, tool, argsIn(round)));
+    assert.ok(!times.includes(-1), `The ${tool} failed.`);
+    stalls.push([median(times), tool]);
+  }
+  const [longest = NaN, tool] = stalls.sort(([a], [b]) => b - a)[0] ?? [];
+  report(`The extension host's longest stall in a call (\`${tool}\`)`, longest, "ms", 16);
 }
 
 /** Loading the code, and calling and finishing `activate`. */

@@ -23,21 +23,14 @@ const SCRIPTS = [
   "mcp/http",
 ];
 
-const forQuickStart: esbuild.Plugin = {
-  name: "quick-start",
+const onDemand: esbuild.Plugin = {
+  name: "on-demand",
   setup(build) {
     build.onResolve({ filter: /^\./ }, ({ path, kind, importer }) =>
       kind === "dynamic-import" && !importer.includes("node_modules")
         ? { path: `./${basename(path)}`, external: true }
         : undefined,
     );
-    // Importing one of Node's modules loads all that it has, where `require` leaves the parts that are not used.
-    build.onResolve({ filter: /^node:/ }, ({ path, kind }) =>
-      kind === "import-statement" ? { path, namespace: "required" } : undefined,
-    );
-    build.onLoad({ filter: /./, namespace: "required" }, ({ path }) => ({
-      contents: `module.exports = require("${path}");`,
-    }));
   },
 };
 
@@ -73,7 +66,9 @@ export async function bundle(): Promise<void> {
     bundle: true,
     platform: "node",
     target: `node${oldest}`,
-    format: "esm",
+    // Node takes longer to start its loader of ES modules than the hook takes to decide.
+    format: "cjs",
+    supported: { "dynamic-import": false },
     metafile: true,
     logLevel: "warning",
   } as const;
@@ -94,11 +89,11 @@ export async function bundle(): Promise<void> {
       outdir: "dist",
       // V8 keeps a script's text in memory.
       minify: true,
-      plugins: [forQuickStart],
-      // Packages that were written for `require` ask it for Node's own modules.
-      banner: {
-        js: 'const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);',
-      },
+      plugins: [onDemand],
+      // Its ES module declares a `require` of its own.
+      alias: { "web-tree-sitter": "./node_modules/web-tree-sitter/web-tree-sitter.cjs" },
+      define: { ...define, "import.meta.url": "scriptUrl" },
+      banner: { js: '"use strict";const scriptUrl = require("node:url").pathToFileURL(__filename).href;' },
     }),
     esbuild.build({
       ...node,
@@ -111,7 +106,6 @@ export async function bundle(): Promise<void> {
       ...node,
       entryPoints: source("vscode/extension"),
       outfile: "dist/extension.cjs",
-      format: "cjs",
       external: ["vscode"],
     }),
     esbuild.build({
@@ -128,8 +122,7 @@ export async function bundle(): Promise<void> {
   ]);
   const inputs = [pdfWorker, ...bundles].flatMap(({ metafile }) => Object.keys(metafile.inputs));
   writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices([...inputs, ...copyGrammars()]));
-  // So that `dist` also runs when it is copied on its own.
-  writeFileSync("dist/package.json", '{ "type": "module" }\n');
+  writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
 }
 
 /** Each grammar's own package has it compiled, so the build needs no C compiler. Gives the files that it took. */

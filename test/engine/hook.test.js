@@ -126,7 +126,7 @@ test("it starts no worker, and loads no SDK", () => {
   const denying = ["--experimental-permission", "--allow-fs-read=*", "--allow-fs-write=*", "--no-warnings"];
   const flags = process.allowedNodeEnvironmentFlags.has("--permission") ? denying.with(0, "--permission") : denying;
   const options = {
-    env: { ...space.env, NODE_DEBUG: "esm" },
+    env: { ...space.env, NODE_DEBUG: "module" },
     input: event("Read", { file_path: ".env" }),
     encoding: "utf8",
   };

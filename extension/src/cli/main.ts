@@ -13,25 +13,27 @@ const COMMANDS = new Map(
   Object.entries({ call, mcp, hook, setup, check, changes, undo, audit, token, memory, pause, resume: pause }),
 );
 
-async function main(words: string[]): Promise<number> {
+async function run(words: string[]): Promise<number> {
   const options = parseCommandLine(words);
   if (options.version || options.help || options.command === "help") {
     const topic = options.command === "help" ? options.operands[0] : options.command;
     process.stdout.write(options.version ? `cordon ${VERSION}\n` : help(topic));
     return 0;
   }
-  const run = COMMANDS.get(options.command ?? "");
-  if (!run) throw new UsageError(options.command ? `There is no command "${options.command}".` : "Name a command.");
-  return run(options);
+  const command = COMMANDS.get(options.command ?? "");
+  if (!command) throw new UsageError(options.command ? `There is no command "${options.command}".` : "Name a command.");
+  return command(options);
 }
 
-// A reader that has gone away, such as `head`, is no failure worth a trace.
-process.stdout.on("error", () => process.exit(1));
-
-try {
-  process.exitCode = await main(process.argv.slice(2));
-} catch (error) {
-  if (!(error instanceof UsageError)) throw error;
-  process.stderr.write(`cordon: ${error.message}\nRun "cordon --help" for the commands and options.\n`);
-  process.exitCode = 2;
+/** Gives the exit status. */
+export async function main(words: string[]): Promise<number> {
+  // A reader that has gone away, such as `head`, is no failure worth a trace.
+  process.stdout.on("error", () => process.exit(1));
+  try {
+    return await run(words);
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    process.stderr.write(`cordon: ${error.message}\nRun "cordon --help" for the commands and options.\n`);
+    return 2;
+  }
 }
