@@ -13,8 +13,9 @@ export async function hook(options: Options): Promise<number> {
   const engine = startEngine(options, options.roots ? undefined : folderOf(text));
   const { result } = await engine.order("hook", { host: options.host, text, user_folder: homedir() });
   if (!result.success) throw new Error(`The call is blocked, since Cordon could not check it. ${result.error}`);
-  process.stdout.write(result.reply);
-  return 0;
+  const failure = await new Promise((resolve) => process.stdout.write(result.reply, resolve));
+  // The agent waits for the process, and so for Node to take its heap and the core apart.
+  process.exit(failure ? 2 : 0);
 }
 
 /** The core says what is wrong with an event that has none. */
