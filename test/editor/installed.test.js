@@ -87,12 +87,16 @@ test("a refusal's button allows that file, and no other", async () => {
 test("the Explorer hides a file from agents, badges it and says why", async () => {
   await bench.command("notifications.clearAll");
   await bench.command("workbench.view.explorer");
-  const row = bench.page.locator(".explorer-folders-view").getByRole("treeitem", { name: "package.json" });
+  const rowOf = (name) => bench.page.locator(".explorer-folders-view").getByRole("treeitem", { name });
+  const row = rowOf("package.json");
   const choose = async (name) => {
     await row.click({ button: "right" });
     await bench.page.getByRole("menuitem", { name }).click({ delay: 200 });
   };
+  // A new file's row moves the rows below it, so a click waits until the newest file is shown.
+  await rowOf("sub").waitFor();
   await choose("Hide from Agents");
+  await rowOf(".cordonignore").waitFor();
   await row.locator('[aria-label*="Cordon: Denied"]').waitFor();
   assert.equal((await bench.call("read", { file_path: "package.json" })).code, "denied");
   await choose("What Can Agents Do");
