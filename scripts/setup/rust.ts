@@ -55,16 +55,22 @@ function addWithRustup(): boolean {
 
 /** Leaves a crate's program on this process's path. */
 export function install(crate: string, program: string, version: string): void {
+  const compile = (root: string, ...flags: string[]) =>
+    // Light optimisation compiles much sooner, and the tool runs for a second at most.
+    attempt("cargo", ["install", crate, "--version", version, "--bin", program, "--root", root, ...flags], {
+      CARGO_PROFILE_RELEASE_OPT_LEVEL: "1",
+    });
   const folder = provide(
     `${program}-${version}`,
     `Compiling ${program} ${version}, which takes a few minutes`,
-    (root) =>
-      // Light optimisation compiles much sooner, and the tool runs for a second at most.
-      attempt("cargo", ["install", crate, "--version", version, "--bin", program, "--root", root], {
-        CARGO_PROFILE_RELEASE_OPT_LEVEL: "1",
-      }),
+    (root) => {
+      // The newest dependencies may need a newer Rust, and a mirror may lack those of the crate's lock file.
+      if (compile(root, "--locked")) return true;
+      say(`Trying ${program} with the newest dependencies, in place of those that it was released with`);
+      return compile(root);
+    },
   );
   if (!folder)
-    throw new Stop(`Cordon needs ${program}. Install it with\n  cargo install ${crate} --version ${version}`);
+    throw new Stop(`Cordon needs ${program}. Install it with\n  cargo install ${crate} --version ${version} --locked`);
   putFirstOnPath(join(folder, "bin"));
 }
