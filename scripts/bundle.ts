@@ -17,6 +17,8 @@ const SCRIPTS = [
   "engine/job-worker",
   "engine/network",
   "engine/parsers",
+  "engine/processes",
+  "engine/listener",
   "mcp/stdio",
   "mcp/http",
 ];

@@ -19,6 +19,8 @@ export interface CallEntry {
   explanation?: string;
   /** Set while the call waits for the user. */
   approval?: ApprovalRequest;
+  /** Set while its command runs: the end of the masked output so far. */
+  output?: string;
   result?: ToolResult;
   /** Whether the call succeeded, and its result has been dropped to save memory. */
   isTrimmed?: boolean;
@@ -38,6 +40,7 @@ export type FromPanel =
   | { type: "allow"; path: string }
   | { type: "answer"; requests: [id: number, hash: string][]; choice: Choice; reason?: string }
   | { type: "diff"; id: number }
+  | { type: "stop"; id: number }
   | { type: "command"; id: number; tool: CommandName; args: CommandArgs[CommandName] }
   | { type: "settings" };
 

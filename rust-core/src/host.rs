@@ -28,6 +28,7 @@ pub trait Host {
     fn open(&self, path: &str, purpose: Purpose) -> HostResult<Handle>;
     fn stat_open(&self, file: Handle) -> HostResult<Stat>;
     fn read(&self, file: Handle, into: &mut [u8]) -> HostResult<usize>;
+    fn read_at(&self, file: Handle, into: &mut [u8], position: u64) -> HostResult<usize>;
     /// Reads whole files, whose paths each end in a NUL, one after another into `into`. Gives each
     /// one's length, or a negative number for the first that fails or may not have fitted, after
     /// which the rest mean nothing.
@@ -48,6 +49,8 @@ pub trait Host {
     fn write(&self, file: Handle, bytes: &[u8], position: Option<usize>) -> HostResult<usize>;
     fn truncate(&self, file: Handle, length: u64) -> HostResult<()>;
     fn set_mode(&self, file: Handle, mode: u32) -> HostResult<()>;
+    /// Follows links, and needs no right to open what it changes.
+    fn set_mode_at(&self, path: &str, mode: u32) -> HostResult<()>;
     fn set_owner(&self, file: Handle, owner: Owner) -> HostResult<()>;
 
     fn flush(&self, file: Handle) -> HostResult<()>;
@@ -99,6 +102,8 @@ pub enum Purpose {
     },
     /// Writes at the end of a private file, which it creates if need be.
     Append,
+    /// Holds on to a folder, even one that may not be listed. Only Linux has a way to.
+    Anchor,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

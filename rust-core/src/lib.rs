@@ -11,6 +11,7 @@ mod hosts;
 mod index;
 mod manifest;
 mod question;
+mod sandbox;
 mod search;
 mod session;
 mod settings;

@@ -22,6 +22,7 @@ export const CORE_LAYERS: Layers = [
   [{ name: "toolkit", job: "The `Tool` trait, plans, capabilities and sessions" }],
   [
     { name: "index", job: "Symbols, their ranking and freshness, and GitHub archives" },
+    { name: "sandbox", job: "A command's policy, its watch, and what it changed" },
     { name: "undo", job: "Plans the reverse of journalled changes" },
   ],
   [

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { build, pack } from "../build.js";
 import { CORE_ENV, coreOptions } from "../core.js";
 import { setUpBrowser, setUpEditor } from "../setup/editor.js";
+import { setUpBubblewrap } from "../setup/bubblewrap.js";
 import { setUpRust } from "../setup/rust.js";
 import { say, start, startInBackground, Stop, together } from "../shell.js";
 
@@ -23,6 +24,7 @@ if (unknown) throw new Stop(`There is no stage "${unknown}". The stages are: ${n
 const wanted = named.length > 0 ? named : names.filter((name) => !SLOW.includes(name));
 
 setUpRust({ withLinters: true });
+if (process.platform === "linux") setUpBubblewrap();
 await build("quick");
 await together(...wantedOf(IN_BACKGROUND), async () => {
   for (const stage of wantedOf(IN_TURN)) await stage();

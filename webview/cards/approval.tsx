@@ -5,7 +5,7 @@ import type { ApprovalRequest, Choice } from "../../extension/src/generated/prot
 import { withVisibleControls } from "../../extension/src/plain-text.js";
 import { send } from "../editor.js";
 import { Files } from "./changes.js";
-import { Diff } from "./code.js";
+import { Diff, Text } from "./code.js";
 import { Warning } from "./parts.js";
 
 export function Approval({ id, request }: { id: number; request: ApprovalRequest }) {
@@ -18,6 +18,7 @@ export function Approval({ id, request }: { id: number; request: ApprovalRequest
       {request.cautions.map((caution) => (
         <Warning text={caution} />
       ))}
+      {request.command !== undefined && <Text content={request.command} firstLine={1} isWhole />}
       {request.files.length > 3 && <Files files={request.files} />}
       {request.diff !== "" && <Diff diff={request.diff} isWhole />}
       {request.files.length > 0 && (

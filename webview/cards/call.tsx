@@ -6,6 +6,7 @@ import type { CallEntry } from "../../extension/src/panel-messages.js";
 import { withVisibleControls } from "../../extension/src/plain-text.js";
 import { Approval } from "./approval.js";
 import { firstChangedLine } from "./code.js";
+import { RunningCommand } from "./command.js";
 import { Icon, PathLink } from "./parts.js";
 import { ResultBody, summaryOf } from "./result.js";
 
@@ -13,6 +14,7 @@ const STATES = {
   running: { icon: "loading codicon-modifier-spin", label: "Running" },
   waiting: { icon: "question", label: "Waiting for you" },
   done: { icon: "pass", label: "Done" },
+  failed: { icon: "error", label: "Failed" },
   refused: { icon: "circle-slash", label: "Refused" },
 };
 
@@ -20,7 +22,7 @@ export function CallCard({ call, isRecent }: { call: CallEntry; isRecent: boolea
   const [chosen, setChosen] = useState<boolean>();
   const { result, approval } = call;
   const state = stateOf(call);
-  const isOpen = approval !== undefined || (chosen ?? isRecent);
+  const isOpen = approval !== undefined || (chosen ?? (isRecent || call.output !== undefined));
   const path = result?.success && "file_path" in result ? result.file_path : undefined;
   return (
     <article class={`call ${state}`}>
@@ -48,6 +50,7 @@ export function CallCard({ call, isRecent }: { call: CallEntry; isRecent: boolea
             <p class="note explanation">{withVisibleControls(call.explanation)}</p>
           )}
           {approval && <Approval id={call.id} request={approval} />}
+          {call.output !== undefined && <RunningCommand id={call.id} output={call.output} />}
           {result && <ResultBody tool={call.tool} result={result} />}
           {call.isTrimmed && <p class="note">The details of this call are no longer kept.</p>}
         </div>
@@ -60,7 +63,8 @@ function stateOf({ approval, isTrimmed, result }: CallEntry): keyof typeof STATE
   if (approval) return "waiting";
   if (isTrimmed) return "done";
   if (!result) return "running";
-  return result.success ? "done" : "refused";
+  if (!result.success) return "refused";
+  return "exit_code" in result && result.exit_code !== 0 ? "failed" : "done";
 }
 
 function lineOf(result: ToolResult): number | undefined {

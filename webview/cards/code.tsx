@@ -22,11 +22,17 @@ interface Hunk {
   newEnd: number;
 }
 
-export function Text({ content, firstLine }: { content: string; firstLine: number }) {
+interface TextProps {
+  content: string;
+  firstLine: number;
+  isWhole?: boolean;
+}
+
+export function Text({ content, firstLine, isWhole }: TextProps) {
   const rows = linesOf(content).map((text, index): Row => {
     return { number: firstLine + index, kind: "plain", text };
   });
-  return <Rows rows={rows} />;
+  return <Rows rows={rows} isWhole={isWhole} />;
 }
 
 /** `isWhole` shows every row at once, as a request for approval must. */

@@ -9,6 +9,7 @@ import type {
 } from "../../extension/src/generated/protocol.js";
 import { Files, UndoButtons } from "./changes.js";
 import { Diff, Text } from "./code.js";
+import { commandSummary, EndedCommand } from "./command.js";
 import { Edits } from "./edits.js";
 import { Icon, PathLink, plural, Warning } from "./parts.js";
 import { ReadBody, readSummary, SeveralFiles } from "./read.js";
@@ -66,6 +67,7 @@ const CARDS: { [T in ToolName]?: Card<T> } = {
       is_new_file ? "created" : plural(variables.length, "variable"),
     body: (result) => <Variables result={result} />,
   },
+  run: { summary: commandSummary, body: (result) => <EndedCommand {...result} /> },
   undo: FILES,
   fetch: {
     summary: ({ total_lines }) => plural(total_lines, "line"),

@@ -46,6 +46,18 @@ const TOPICS: Record<string, Topic> = {
       `echo '{"tool": "read", "args": {"file_path": "README.md"}}' | cordon call --format text`,
     ],
   },
+  run: {
+    usage: "run -- COMMAND",
+    summary: "Run a command in the sandbox, with its output masked and its changes undoable",
+    details:
+      "One word is a shell line, and several are a program with its arguments. " +
+      "It exits as the command did: 124 if the time ran out, and 125 if it could not be run.\n" +
+      "  --timeout SECONDS  End it after so long (default: a day)",
+    examples: [
+      "cordon run -- npm test",
+      "cordon run --allow git -- 'git add -A && git commit -m Tidy'",
+    ],
+  },
   check: {
     usage: "check PATH…",
     summary: "Say what an agent may do with each path, and which rule decides",
@@ -75,7 +87,7 @@ const TOPICS: Record<string, Topic> = {
     summary: "Manage the tokens for MCP over HTTP",
     details: `  create [NAME]      Make one that can only read. --expires 30d limits its life
   list               List them
-  grant ID SCOPE     Add one scope: write, network or memory
+  grant ID SCOPE     Add one scope: write, network, memory or run
   rotate ID          Give it a new text. The old one works for --grace, by default 1h
   revoke ID [SCOPE]  End it at once, or take one scope away`,
     examples: ["cordon token create laptop --expires 30d", "cordon token grant 1f0c9a2e write"],
@@ -104,7 +116,8 @@ const TOPICS: Record<string, Topic> = {
 
 const OPTIONS = `  --root DIR         A workspace folder; repeatable (default: the current folder)
   --allow SCOPE      A standing grant, repeatable: write, 'write:GLOB', read:DIR, fetch:HOST[:PORT],
-                     github:OWNER/REPO, memory, env, write-after-web
+                     github:OWNER/REPO, memory, env, run, 'run:WORDS', connect:HOST[:PORT], git,
+                     write-after-web
   --set KEY=JSON     A setting, such as 'deny=["data/"]'; repeatable
   --json             Print a listing or another result as JSON
   -h, --help         Print this, or a command's own help

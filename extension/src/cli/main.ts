@@ -7,12 +7,14 @@ import { help } from "./help.js";
 import { hook } from "./hook.js";
 import { mcp } from "./mcp.js";
 import { parseCommandLine, UsageError } from "./options.js";
+import { run } from "./run.js";
 import { setup } from "./setup.js";
 import { stopBetweenChanges } from "./signals.js";
 
 const COMMANDS = new Map(
   Object.entries({
     call,
+    run,
     mcp,
     hook,
     setup,
@@ -28,7 +30,7 @@ const COMMANDS = new Map(
   }),
 );
 
-async function run(words: string[]): Promise<number> {
+async function dispatch(words: string[]): Promise<number> {
   const options = parseCommandLine(words);
   if (options.version) {
     process.stdout.write(`cordon ${VERSION}\n`);
@@ -51,7 +53,7 @@ export async function main(words: string[]): Promise<number> {
   process.stdout.on("error", () => process.exit(1));
   stopBetweenChanges();
   try {
-    return await run(words);
+    return await dispatch(words);
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
     process.stderr.write(

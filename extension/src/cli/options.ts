@@ -12,6 +12,7 @@ import { withV8Flags } from "./tuning.js";
 const TAKEN_BY: Record<string, string> = {
   http: "mcp",
   host: "hook",
+  timeout: "run",
   expires: "token create",
   grace: "token rotate",
   remove: "setup",
@@ -26,10 +27,12 @@ export class UsageError extends Error {}
 export type Options = ReturnType<typeof parseCommandLine>;
 
 export function parseCommandLine(args: string[]) {
+  const isHttpOption = (word: string, at: number) =>
+    word.startsWith("--http=") && !args.slice(0, at).includes("--");
   const { values, positionals } = asUsage(() =>
     parseArgs({
       // The port is optional, so it is read as an operand.
-      args: args.flatMap((word) => (word.startsWith("--http=") ? word.split("=") : word)),
+      args: args.flatMap((word, at) => (isHttpOption(word, at) ? word.split("=") : word)),
       allowPositionals: true,
       options: {
         root: { type: "string", multiple: true },
@@ -40,6 +43,7 @@ export function parseCommandLine(args: string[]) {
         json: { type: "boolean" },
         http: { type: "boolean" },
         host: { type: "string" },
+        timeout: { type: "string" },
         expires: { type: "string" },
         grace: { type: "string" },
         remove: { type: "boolean" },

@@ -17,6 +17,14 @@ export function stopBetweenChanges(): void {
   process.once("beforeExit", () => void heedSignals());
 }
 
+/** Has the first of each signal call `listener`, with the status that a shell would report for it. */
+export function insteadOfStopping(listener: (status: number) => void): void {
+  for (const signal of STOP_SIGNALS) {
+    process.removeAllListeners(signal);
+    process.once(signal, () => listener(SIGNAL_STATUS + constants.signals[signal]));
+  }
+}
+
 /** Ends the process if a signal has come. Node looks for one between any two turns of its loop. */
 export async function heedSignals(): Promise<void> {
   await nextTurn();

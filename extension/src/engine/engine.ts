@@ -20,9 +20,11 @@ import { drive, finished, type Handlers } from "./driver.js";
 import { NodeHost } from "./host.js";
 import type { Network } from "./network.js";
 import { Jobs, WORKERS } from "./pool.js";
+import type { Processes } from "./processes.js";
 
 /** The questions that the machine can answer. */
-type OwnQuestion = "work" | "wait" | "resolve" | "http";
+type OwnQuestion = "work" | "wait" | "resolve" | "http" | ProcessQuestion;
+type ProcessQuestion = "describe" | "listen" | "launch" | "follow";
 
 /** A step that a door has to act on. */
 export type DoorStep = Exclude<Step, { step: OwnQuestion }>;
@@ -30,8 +32,8 @@ export type DoorStep = Exclude<Step, { step: OwnQuestion }>;
 /** An agent's call: its JSON, or the value of that. */
 export type Request = string | Uint8Array | { tool: string; args: unknown };
 
-/** A listener that is told of each job or request that a call has got through. */
-type OnStep = () => void;
+/** A listener that is told of each job or request that a call has got through, and of a command's new output, masked. While a command is silent, that is empty. */
+export type OnStep = (output?: string) => void;
 
 export class Engine {
   private readonly module: WebAssembly.Module;
@@ -92,6 +94,11 @@ export class Engine {
     this.core.setDocuments(changed, unchanged);
     const kept = this.documents.filter(({ path }) => unchanged.includes(path));
     this.documents = [...kept, ...changed];
+  }
+
+  /** Tells the core of files that the user has saved, made, moved or deleted. */
+  noteUserActs(paths: string[]): void {
+    this.core.noteUserActs(paths);
   }
 
   call(
@@ -164,17 +171,26 @@ export class Engine {
     onStep?: OnStep,
   ): Promise<DoorStep> {
     const jobs = new Jobs(this.folder, this.module, cancelFlag);
+    let processes: Processes | undefined;
+    const loaded = async () => (processes ??= await this.loadProcesses());
     const handlers: Handlers<OwnQuestion> = {
       work: (work) => jobs.next(work),
       wait: ({ milliseconds }) =>
         new Promise((answer) => setTimeout(answer, milliseconds, { wait: {} })),
       resolve: async (question) => (await this.loadNetwork()).resolve(question, cancelFlag),
       http: async (request) => (await this.loadNetwork()).get(request, cancelFlag),
+      describe: async () => (await loaded()).describe(),
+      listen: async (purpose) => (await loaded()).listen(purpose),
+      launch: async (launch) => (await loaded()).launch(launch),
+      follow: async (follow) => {
+        onStep?.(follow.shown);
+        return (await loaded()).follow(follow);
+      },
     };
     const step = await drive(this.step(cancelFlag, start), handlers, (ticket, answer) => {
       onStep?.();
       return this.step(cancelFlag, () => this.core.resume(ticket, answer));
-    });
+    }).finally(() => processes?.end());
     jobs.end();
     setImmediate(() => this.step(undefined, () => this.core.tidy()));
     return step;
@@ -185,6 +201,11 @@ export class Engine {
     if (this.network) return this.network;
     const { Network } = await import("./network.js");
     return new Network();
+  }
+
+  private async loadProcesses(): Promise<Processes> {
+    const { Processes } = await import("./processes.js");
+    return new Processes(this.folder);
   }
 
   private step(cancelFlag: CancelFlag | undefined, run: () => unknown): Step {

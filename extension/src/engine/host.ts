@@ -15,14 +15,18 @@ const {
   O_NOFOLLOW,
   O_NONBLOCK,
   O_NOCTTY,
+  O_DIRECTORY,
   W_OK,
 } = fs.constants;
+/** Node has no name for this flag of Linux. */
+const O_PATH = 0o10000000;
 /** By the core's `Purpose`. Windows lacks the last three flags, and `|` reads them as 0. */
 const OPEN_FLAGS = [
   O_RDONLY,
   O_RDWR,
   O_WRONLY | O_CREAT | O_EXCL,
   O_WRONLY | O_CREAT | O_APPEND,
+  O_PATH | O_DIRECTORY,
 ].map((flags) => flags | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
 const RANDOM_BYTES = 4096;
 /** On Windows a scanner that has a file open keeps it from being renamed, mostly for a moment. */
@@ -94,8 +98,8 @@ export class NodeHost {
     describe(fs.fstatSync(file), into);
   }
 
-  read(file: number, into: Uint8Array): number {
-    return fs.readSync(file, into, 0, into.length, null);
+  read(file: number, into: Uint8Array, position?: number): number {
+    return fs.readSync(file, into, 0, into.length, position ?? null);
   }
 
   readAll(paths: string, into: Uint8Array, lengths: Int32Array): void {
@@ -121,6 +125,10 @@ export class NodeHost {
     fs.fchmodSync(file, mode);
   }
 
+  setModeAt(path: string, mode: number): void {
+    fs.chmodSync(path, mode);
+  }
+
   setOwner(file: number, user: number, group: number): void {
     fs.fchownSync(file, user, group);
   }
@@ -132,7 +140,7 @@ export class NodeHost {
   flushFolder(path: string): void {
     // Windows has no way to. Its file system logs each change to a folder itself.
     if (isWindows()) return;
-    const folder = fs.openSync(path, O_RDONLY | fs.constants.O_DIRECTORY);
+    const folder = fs.openSync(path, O_RDONLY | O_DIRECTORY);
     try {
       fs.fsyncSync(folder);
     } catch (error) {

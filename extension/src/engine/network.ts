@@ -4,12 +4,12 @@
 
 import { lookup } from "node:dns/promises";
 import { once } from "node:events";
-import { isIP, type LookupFunction } from "node:net";
 import tls from "node:tls";
 import { Agent, type Dispatcher, fetch, ProxyAgent } from "undici";
 import type { HttpRequest, Resolve } from "../generated/protocol.js";
 import { CANCEL_POLL_MS, type CancelFlag, isCancelled } from "./cancel.js";
 import type { AnswerTo } from "./driver.js";
+import { pinned } from "./pinned.js";
 
 export class Network {
   resolve({ name, patience_ms }: Resolve, cancelFlag?: CancelFlag): Promise<AnswerTo<"resolve">> {
@@ -96,15 +96,6 @@ function withSystemCertificates(): tls.SecureContext {
   return tls.createSecureContext({
     ca: getCACertificates && ["default", "system"].flatMap((kind) => getCACertificates(kind)),
   });
-}
-
-/** A second look-up could give another address than the one that was checked. */
-function pinned(addresses: string[]): LookupFunction {
-  const all = addresses.map((address) => ({ address, family: isIP(address) }));
-  return (_name, options, give) => {
-    if (options.all) give(null, all);
-    else give(null, all[0]?.address ?? "", all[0]?.family);
-  };
 }
 
 /** Only the system's code: a server can put words of its own into a message. */

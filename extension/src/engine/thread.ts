@@ -9,13 +9,23 @@ interface Request {
   id: number;
   method: string;
   args: never[];
+  /** Where among the arguments a listener stood, or -1. */
+  listenerAt: number;
+}
+
+/** Something for a request's listener. */
+interface Note {
+  id: number;
+  note: unknown;
 }
 
 type Response = { id: number; value: unknown } | { id: number; error: string };
 
 /** Starts each request in the order that it was sent, and answers it when it has finished. */
 export function serve<T extends Methods<T>>(port: MessagePort, target: T): void {
-  const answer = async ({ id, method, args }: Request): Promise<Response> => {
+  const answer = async ({ id, method, args, listenerAt }: Request): Promise<Response> => {
+    const listener = (note: unknown) => note !== undefined && port.postMessage({ id, note });
+    if (listenerAt >= 0) args[listenerAt] = listener as never;
     try {
       return { id, value: await target[method as keyof T](...args) };
     } catch (error) {
@@ -32,6 +42,7 @@ export class Thread<T extends Methods<T>> {
   private worker: Worker | undefined;
   private nextId = 0;
   private readonly waiting = new Map<number, (response: Response) => void>();
+  private readonly listeners = new Map<number, ((note: unknown) => void) | undefined>();
 
   constructor(
     private readonly script: string,
@@ -47,6 +58,7 @@ export class Thread<T extends Methods<T>> {
     return this.waiting.size;
   }
 
+  /** One argument may be a function, which is called with each value that the method gives it. */
   async request<K extends keyof T & string>(
     method: K,
     ...args: Parameters<T[K]>
@@ -56,11 +68,15 @@ export class Thread<T extends Methods<T>> {
     const worker = this.worker;
     // An idle thread does not keep the process alive.
     worker.ref();
+    const listenerAt = args.findIndex((arg) => typeof arg === "function");
+    this.listeners.set(id, args[listenerAt]);
+    const values = args.map((arg, at) => (at === listenerAt ? undefined : arg));
     const response = await new Promise<Response>((resolve) => {
       this.waiting.set(id, resolve);
-      worker.postMessage({ id, method, args });
+      worker.postMessage({ id, method, args: values, listenerAt });
     });
     this.waiting.delete(id);
+    this.listeners.delete(id);
     if (this.waiting.size === 0) worker.unref();
     if ("error" in response) throw new Error(response.error);
     return response.value as Awaited<ReturnType<T[K]>>;
@@ -82,7 +98,10 @@ export class Thread<T extends Methods<T>> {
       trackUnmanagedFds: process.platform !== "linux",
       resourceLimits,
     })
-      .on("message", (response: Response) => this.waiting.get(response.id)?.(response))
+      .on("message", (message: Response | Note) => {
+        if ("note" in message) this.listeners.get(message.id)?.(message.note);
+        else this.waiting.get(message.id)?.(message);
+      })
       .on("error", (thrown) => {
         error = `Cordon's engine stopped: ${thrown.message}`;
       })

@@ -33,6 +33,18 @@ export type Answer =
     }
   | {
       wait: Waited;
+    }
+  | {
+      describe: Account;
+    }
+  | {
+      listen: Listening;
+    }
+  | {
+      launch: Launched;
+    }
+  | {
+      follow: Followed;
     };
 /* */
 export type Approval =
@@ -41,7 +53,7 @@ export type Approval =
     }
   | "reconsider";
 /* */
-export type Choice = "once" | "file" | "folder" | "session" | "reject";
+export type Choice = "once" | "file" | "folder" | "command" | "session" | "reject";
 /* */
 export type Resolved =
   | {
@@ -136,7 +148,7 @@ export type FactStatus = "active" | "quarantined";
 /**
  * What a token has to have for a tool to be offered to it.
  */
-export type TokenScope = "read" | "write" | "network" | "memory" | "model";
+export type TokenScope = "read" | "write" | "network" | "memory" | "model" | "run";
 /* */
 export type TokenState = "active" | "expired" | "revoked";
 /* */
@@ -203,12 +215,36 @@ export type Step =
       step: "wait";
       ticket: string;
       question: Wait;
+    }
+  | {
+      step: "describe";
+      ticket: string;
+      question: Describe;
+    }
+  | {
+      step: "listen";
+      ticket: string;
+      question: Listen;
+    }
+  | {
+      step: "launch";
+      ticket: string;
+      question: Launch;
+    }
+  | {
+      step: "follow";
+      ticket: string;
+      question: Follow;
     };
 /**
  * Has been through [`Clean::new`], and so through NFC, exactly once: nothing else makes one, and
  * it cannot be changed.
  */
 export type Clean = string;
+/**
+ * Listen on a free port of the machine's own loopback, until the next program has ended.
+ */
+export type Listen = "proxy" | "decoy";
 
 export interface ToolArgs {
   read: {
@@ -432,6 +468,28 @@ export interface ToolArgs {
     set?: {
       [k: string]: string;
     };
+    /**
+     * One sentence on why you make this call. The user sees it.
+     */
+    explanation?: string;
+  };
+  run: {
+    /**
+     * A shell line. It may span several lines.
+     */
+    command: string;
+    /**
+     * The folder to start in. The default is the workspace.
+     */
+    cwd?: string;
+    /**
+     * The command is ended after this long. The default is 120.
+     */
+    timeout_seconds?: number;
+    /**
+     * Secret files that this one command may read, such as `.env`. This always asks the user, and the command then has no network.
+     */
+    secrets?: string[];
     /**
      * One sentence on why you make this call. The user sees it.
      */
@@ -888,6 +946,45 @@ export interface Finished {
 }
 /* */
 export interface Waited {}
+/* */
+export interface Account {
+  environment: {
+    [k: string]: string;
+  };
+  home: string;
+  /**
+   * The program that runs Cordon, and the script with which it opens ports inside a sandbox.
+   */
+  node: string;
+  listener: string;
+}
+/* */
+export interface Listening {
+  port: number;
+}
+/* */
+export interface Launched {}
+/* */
+export interface Followed {
+  bytes: Uint8Array;
+  /**
+   * The places that it newly wants to connect to, each as a URL without a path.
+   */
+  wanted: string[];
+  ending?: Ending;
+}
+/* */
+export interface Ending {
+  /**
+   * For a death by a signal, 128 more than its number.
+   */
+  exit_code: number;
+  /**
+   * Whether the sandbox stood, and the command began.
+   */
+  has_begun: boolean;
+  decoy_visits: number;
+}
 /**
  * Who makes a call, as far as the door knows.
  */
@@ -1140,6 +1237,30 @@ export interface EnvVariable {
   name: string;
   line: number;
   is_empty: boolean;
+}
+/* */
+export interface RunResult {
+  /**
+   * 137 for a command that was ended.
+   */
+  exit_code: number;
+  /**
+   * Standard output and standard error together.
+   */
+  output: string;
+  /**
+   * Whether the middle of the output is only in the log.
+   */
+  truncated: boolean;
+  timed_out: boolean;
+  /**
+   * The path under which `read` and `grep` give the output, to this session.
+   */
+  log: string;
+  /**
+   * The unignored files that it changed.
+   */
+  files: ChangedFile[];
 }
 /* */
 export interface UndoResult {
@@ -1662,6 +1783,10 @@ export interface ApprovalRequest {
   cautions: string[];
   files: RequestedFile[];
   diff: string;
+  /**
+   * The whole of a command, with its invisible characters spelled out.
+   */
+  command?: string;
   explanation?: Clean;
   offers: Offer[];
   /**
@@ -1804,6 +1929,66 @@ export interface Order {
  */
 export interface Wait {
   milliseconds: number;
+}
+/**
+ * Describe the account that Cordon runs under.
+ */
+export interface Describe {}
+/**
+ * Start this, with an empty standard input. Its descriptor 3 takes a line that lets the command
+ * begin, and then gives one. Over 4 it may hand back listening sockets, and on 5 it may name in JSON
+ * the `child-pid` whose death ends all of its processes.
+ */
+export interface Launch {
+  program: string;
+  args: string[];
+  environment: {
+    [k: string]: string;
+  };
+  cwd: string;
+  /**
+   * Where the connections to a handed-back socket are meant to go, by its port. Any other socket
+   * is the proxy's.
+   */
+  forwards: Forward[];
+}
+/* */
+export interface Forward {
+  port: number;
+  url: string;
+}
+/**
+ * Answer once the program has ended, wants to connect or has written much, or else after
+ * `patience_ms`. The first of these lets the command begin.
+ */
+export interface Follow {
+  /**
+   * Kill all of its processes first.
+   */
+  stop: boolean;
+  /**
+   * Masked output, for whoever watches the call.
+   */
+  shown: string;
+  clearances: Clearance[];
+  patience_ms: number;
+}
+/**
+ * Holds for all of the program's connections to one place.
+ */
+export interface Clearance {
+  url: string;
+  route?: Route;
+}
+/**
+ * The way to a host.
+ */
+export interface Route {
+  proxy?: string;
+  /**
+   * Without a proxy, connect to one of these and no other.
+   */
+  addresses: string[];
 }
 /**
  * What every successful change adds to its tool's result.
@@ -2103,6 +2288,7 @@ export interface ToolOutputs {
   move: FilesResult & Partial<Changed>;
   delete: FilesResult & Partial<Changed>;
   env: EnvResult & Partial<Changed>;
+  run: RunResult;
   undo: UndoResult & Partial<Changed>;
   ls: LsResult;
   glob: GlobResult;

@@ -5,7 +5,7 @@ import type { AnswerTo } from "../engine/driver.js";
 import type { ApprovalRequest, Choice, Step } from "../generated/protocol.js";
 import { asPlainText } from "../plain-text.js";
 
-const CHOICES: Choice[] = ["once", "file", "folder", "session"];
+const CHOICES: Choice[] = ["once", "file", "folder", "command", "session"];
 const MOST_ANSWER_TOKENS = 4000;
 
 interface Responses {
@@ -64,10 +64,12 @@ export function answerIn(
  * Some clients draw the message as Markdown or in a notification, so all that comes from files or
  * the agent stands in one code block.
  */
-function describe({ wish, cautions, explanation, diff }: ApprovalRequest): string {
+function describe({ wish, cautions, explanation, diff, command }: ApprovalRequest): string {
   const lines = [`An agent wants to ${wish}.`, ...cautions];
   if (explanation) lines.push(`It says: “${explanation.replaceAll("\n", " ")}”`);
-  const indented = [...lines, "", ...diff.split("\n")].map((line) => `    ${asPlainText(line)}`);
+  const indented = [...lines, "", ...(command ?? diff).split("\n")].map(
+    (line) => `    ${asPlainText(line)}`,
+  );
   const codeBlock = indented.join("\n").trimEnd();
   return `Cordon asks for your approval.\n\n${codeBlock}`;
 }

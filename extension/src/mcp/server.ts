@@ -14,17 +14,19 @@ import {
   type Tool,
 } from "@modelcontextprotocol/server";
 import { cancel, newCancelFlag } from "../engine/cancel.js";
-import type { DoorStep, Engine } from "../engine/engine.js";
+import type { DoorStep, Engine, OnStep } from "../engine/engine.js";
 import type { Caller, OfferedTool, Reply } from "../generated/protocol.js";
 import { imagesIn } from "../images.js";
+import { asPlainText } from "../plain-text.js";
 import { VERSION } from "../version.js";
 import { answerIn, ask } from "./questions.js";
 
 const PROGRESS_MS = 250;
+const MOST_MESSAGE_CHARS = 200;
 /** How long a client may take to answer. It is long, so that the core's timeout comes first. */
 const ROUND_MS = 20 * 60_000;
 const INSTRUCTIONS =
-  "Use these tools for all work on the project's files: " +
+  "Use these tools for all work on the project's files, and to run commands: " +
   "they keep encodings, hide credentials, and can be undone. " +
   "A refusal names its cause: mend the call or tell the user, " +
   "and never look for a way round a rule. " +
@@ -98,17 +100,23 @@ async function call(
   return ask(step);
 }
 
-/** How much work there is only shows as it is done, so there is no total. */
-function progressOf({ _meta, notify, signal }: ServerContext["mcpReq"]): (() => void) | undefined {
+/**
+ * How much work there is only shows as it is done, so there is no total. The message is a command's
+ * latest line.
+ */
+function progressOf({ _meta, notify, signal }: ServerContext["mcpReq"]): OnStep | undefined {
   const progressToken = _meta?.progressToken;
   if (progressToken === undefined) return undefined;
   let due = 0;
-  return () => {
+  let message: string | undefined;
+  return (output) => {
+    const line = output?.trimEnd().slice(-MOST_MESSAGE_CHARS).split("\n").pop();
+    if (line) message = asPlainText(line.toWellFormed());
     const progress = (stepsTaken.get(signal) ?? 0) + 1;
     stepsTaken.set(signal, progress);
     if (performance.now() < due) return;
     due = performance.now() + PROGRESS_MS;
-    const params = { progressToken, progress };
+    const params = { progressToken, progress, message };
     notify({ method: "notifications/progress", params }).catch(() => undefined);
   };
 }
@@ -122,6 +130,7 @@ function asTool({
   input_schema,
   result_schema,
 }: OfferedTool): Tool {
+  const changesFiles = needs.includes("write") || needs.includes("run");
   return {
     name,
     title,
@@ -130,9 +139,9 @@ function asTool({
     outputSchema: result_schema,
     annotations: {
       title,
-      readOnlyHint: !needs.includes("write") && !needs.includes("memory"),
-      destructiveHint: needs.includes("write"),
-      openWorldHint: reaches_out,
+      readOnlyHint: !changesFiles && !needs.includes("memory"),
+      destructiveHint: changesFiles,
+      openWorldHint: reaches_out || needs.includes("run"),
     },
   };
 }

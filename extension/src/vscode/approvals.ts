@@ -126,13 +126,18 @@ export class Approvals implements vscode.Disposable {
   }
 }
 
-/** Gives the offers that fit in a notification, and that every one of the requests makes. */
+/**
+ * Gives the offers that fit in a notification, and that every one of the requests makes. A command
+ * that it cannot show whole is only allowed in the panel.
+ */
 function commonOffers(requests: ApprovalRequest[]): ApprovalRequest["offers"] {
+  if (requests.some(({ wish, command = "" }) => !wish.includes(`“${command}”`) && command !== ""))
+    return [];
   const isMadeByAll = (label: string) =>
     requests.every(({ offers }) => offers.some((offer) => offer.label === label));
   const offers = requests[0]?.offers ?? [];
   return offers
-    .filter(({ choice }) => choice === "once" || choice === "session")
+    .filter(({ choice }) => choice !== "file" && choice !== "folder")
     .filter(({ label }) => isMadeByAll(label));
 }
 

@@ -6,7 +6,7 @@
 import * as vscode from "vscode";
 import type { Link } from "../agent/loop.js";
 import type { CordonApi } from "../api.js";
-import { cancel, newCancelFlag } from "../engine/cancel.js";
+import { cancel, type CancelFlag, newCancelFlag } from "../engine/cancel.js";
 import { type AnswerTo, drive, type Handlers } from "../engine/driver.js";
 import type { DoorStep } from "../engine/engine.js";
 import type {
@@ -41,6 +41,9 @@ interface CallOptions {
 }
 
 export class Calls {
+  /** The flags of the calls that are under way, by their ids in the history. */
+  private readonly cancelFlags = new Map<number, CancelFlag>();
+
   constructor(
     private readonly engine: WindowEngine,
     private readonly history: History,
@@ -102,11 +105,16 @@ export class Calls {
     return this.run(id, () => request, {});
   }
 
+  stop(id: number): void {
+    cancel(this.cancelFlags.get(id));
+  }
+
   private async run(id: number, request: Request, options: CallOptions): Promise<Reply> {
     const reply = await this.converse("call", id, request, options).catch(engineFailure);
     this.history.update(id, {
       ...(reply.tool && { tool: reply.tool }),
       result: reply.result,
+      output: undefined,
       explanation: reply.explanation,
     });
     return reply;
@@ -122,9 +130,20 @@ export class Calls {
     const cancelFlag = newCancelFlag();
     const listener = token?.onCancellationRequested(() => cancel(cancelFlag));
     if (token?.isCancellationRequested) cancel(cancelFlag);
+    this.cancelFlags.set(id, cancelFlag);
+    const show = (output = "") => this.history.addOutput(id, output);
     const resume = async (ticket: string, answer: Answer) => {
-      const step = await this.engine.request("resume", ticket, answer, cancelFlag);
-      if (isGrant(answer)) this.approvals.recheck();
+      // The next step of a command may be long in coming, and other requests need not wait for it.
+      let isRecheckDue = isGrant(answer);
+      const recheck = () => {
+        if (isRecheckDue) this.approvals.recheck();
+        isRecheckDue = false;
+      };
+      const step = await this.engine.request("resume", ticket, answer, cancelFlag, (output) => {
+        recheck();
+        show(output);
+      });
+      recheck();
       return step;
     };
     try {
@@ -133,10 +152,12 @@ export class Calls {
         request(),
         { format, session },
         cancelFlag,
+        show,
       );
       return await drive(first, this.handlers(id, options), resume);
     } finally {
       listener?.dispose();
+      this.cancelFlags.delete(id);
     }
   }
 

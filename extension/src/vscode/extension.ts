@@ -15,6 +15,7 @@ import { describeEditor, SettingsWatch } from "./settings.js";
 import { registerSetup } from "./setup.js";
 import { Status } from "./status.js";
 import { registerTools } from "./tools.js";
+import { reportUserActs } from "./user-acts.js";
 import { WindowEngine } from "./window-engine.js";
 
 export function activate(context: vscode.ExtensionContext): CordonApi {
@@ -40,6 +41,7 @@ export function activate(context: vscode.ExtensionContext): CordonApi {
     new Status(calls, approvals, settings),
     new RuleProblems(calls),
     new Indexing(calls, history),
+    ...reportUserActs(engine),
     ...registerTools(calls),
     ...registerSetup(context, calls, proposals),
     ...registerChat(calls, vscode.Uri.joinPath(context.extensionUri, "extension/media/cordon.svg")),

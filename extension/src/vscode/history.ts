@@ -6,6 +6,7 @@ import type { CallEntry } from "../panel-messages.js";
 const MOST_CALLS = 10_000;
 /** Older calls keep their outcome, and lose their text, diff or image. */
 const MOST_BULK_CHARS = 24_000_000;
+const MOST_OUTPUT_CHARS = 16_000;
 
 export class History implements vscode.Disposable {
   private readonly entries = new Map<number, CallEntry>();
@@ -31,6 +32,13 @@ export class History implements vscode.Disposable {
     const entry = this.entries.get(id);
     if (entry) this.put({ ...entry, ...change });
     if (change.result) this.account(id, sizeOf(change.result));
+  }
+
+  /** Only the end of a running command's output is kept. Its result has the start too. */
+  addOutput(id: number, more: string): void {
+    const output = this.entries.get(id)?.output;
+    if (more === "" && output !== undefined) return;
+    this.update(id, { output: ((output ?? "") + more).slice(-MOST_OUTPUT_CHARS).toWellFormed() });
   }
 
   dispose(): void {

@@ -118,6 +118,8 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
         return approvals.answer(message.requests, message.choice, message.reason);
       case "diff":
         return approvals.showDiff(message.id);
+      case "stop":
+        return calls.stop(message.id);
       case "command": {
         const result = await calls.command(message.tool, message.args);
         return this.post({ type: "result", id: message.id, result });

@@ -46,6 +46,11 @@ export class WindowEngine implements vscode.Disposable {
     return this.thread.request(method, ...args);
   };
 
+  /** An idle engine is running no command. */
+  noteUserActs(paths: string[]): void {
+    if (this.thread.load > 0) this.thread.request("noteUserActs", paths).catch(() => undefined);
+  }
+
   /** Waits until the engine has taken up all that was sent so far, which it does in order. */
   async caughtUp(): Promise<void> {
     await this.thread.request("maxRequestBytes").catch(() => undefined);

@@ -29,6 +29,18 @@ pub struct ChangedFile {
     pub from: Option<FilePath>,
 }
 
+impl Action {
+    /// By whether something was there before, and is now.
+    pub fn between(was: bool, is: bool) -> Option<Self> {
+        match (was, is) {
+            (false, false) => None,
+            (false, true) => Some(Self::Create),
+            (true, true) => Some(Self::Update),
+            (true, false) => Some(Self::Delete),
+        }
+    }
+}
+
 impl std::fmt::Display for ChangedFile {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         let from =

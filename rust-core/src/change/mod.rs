@@ -11,7 +11,7 @@ pub mod tree;
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-pub use describe::ChangedFile;
+pub use describe::{Action, ChangedFile};
 pub use diffs::{FileDiff, Wording};
 pub use sealed::{Sealed, SentLines};
 

@@ -250,10 +250,11 @@ async fn change(
 }
 
 fn scope_named(name: &str) -> Result<TokenScope> {
-    let mut scopes = [TokenScope::Write, TokenScope::Network, TokenScope::Memory].into_iter();
+    let mut scopes =
+        [TokenScope::Write, TokenScope::Network, TokenScope::Memory, TokenScope::Run].into_iter();
     scopes.find(|scope| scope.to_string().eq_ignore_ascii_case(name.trim())).ok_or_else(|| {
         Code::InvalidArguments.because(format!(
-            "{} is not a token's scope. Name one of: write, network, memory.",
+            "{} is not a token's scope. Name one of: write, network, memory, run.",
             quoted(name)
         ))
     })

@@ -23,6 +23,9 @@ pub struct ApprovalRequest {
     pub cautions: Vec<String>,
     pub files: Vec<RequestedFile>,
     pub diff: String,
+    /// The whole of a command, with its invisible characters spelled out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
     /// The agent's own words, which nobody has checked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub explanation: Option<Clean>,
@@ -60,6 +63,7 @@ pub enum Choice {
     Once,
     File,
     Folder,
+    Command,
     Session,
     Reject,
 }
@@ -71,6 +75,11 @@ impl Offer {
 
     pub fn once() -> Self {
         Self::new(Choice::Once, "Allow Once", vec![])
+    }
+
+    /// Puts the grants back in force that untrusted content has suspended.
+    pub fn restore() -> Self {
+        Self::new(Choice::Session, "Allow and Restore Grants", vec![])
     }
 
     pub fn for_session(grant: Grant) -> Self {
@@ -113,6 +122,7 @@ impl ApprovalRequest {
             cautions,
             files,
             diff: unified.finish(),
+            command: None,
             explanation: None,
             hash: changes.hash(),
         }

@@ -2,6 +2,8 @@
 
 use url::Url;
 
+use super::command_line::plain_words;
+use super::redact;
 use crate::error::{Code, Result, quoted};
 use crate::text::fold;
 use crate::workspace::{AbsolutePath, CheckedPath, Patterns, RepositoryName, Roots, syntax};
@@ -35,6 +37,11 @@ pub enum Grant {
     Memory,
     /// Adds new variables to env files.
     Env,
+    /// Plain commands that start with these words, or any command if there are none.
+    Run(Vec<String>),
+    RunExactly(String),
+    Connect(HostScope),
+    Git,
 }
 
 /// A host, on one port or on any.
@@ -76,6 +83,15 @@ impl HostScope {
     }
 }
 
+impl std::fmt::Display for HostScope {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self.port {
+            Some(port) => write!(out, "{}:{port}", self.host),
+            None => write!(out, "{}", self.host),
+        }
+    }
+}
+
 impl std::fmt::Display for Grant {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
@@ -83,8 +99,12 @@ impl std::fmt::Display for Grant {
             Self::Github(repo) => write!(out, "github:{repo}"),
             Self::Memory => write!(out, "memory"),
             Self::Env => write!(out, "env"),
-            Self::Fetch(HostScope { host, port: Some(port) }) => write!(out, "fetch:{host}:{port}"),
-            Self::Fetch(HostScope { host, port: None }) => write!(out, "fetch:{host}"),
+            Self::Git => write!(out, "git"),
+            Self::Run(words) if words.is_empty() => write!(out, "run"),
+            Self::Run(words) => write!(out, "run:{}", words.join(" ")),
+            Self::RunExactly(line) => write!(out, "run exactly: {}", redact::text(line)),
+            Self::Fetch(scope) => write!(out, "fetch:{scope}"),
+            Self::Connect(scope) => write!(out, "connect:{scope}"),
             Self::Write { shown, is_folder, .. } => {
                 write!(out, "write:{shown}{}", if *is_folder { "/**" } else { "" })
             }
@@ -112,8 +132,8 @@ impl Given {
         };
         self.0.iter().any(|grant| match grant {
             Grant::WriteAll => true,
-            Grant::Fetch(_) | Grant::Github(_) | Grant::Memory | Grant::Env => false,
             Grant::Write { real, is_folder, .. } => real == path || *is_folder && is_under(real),
+            _ => false,
         })
     }
 }
@@ -133,7 +153,8 @@ impl StandingGrant {
         Self::recognise(text.trim()).ok_or_else(|| {
             Code::InvalidArguments.because(format!(
                 "{} is not a scope. The scopes are: write, write:GLOB, read:DIR, fetch:HOST, \
-                 github:OWNER/REPO, memory, env, write-after-web.",
+                 github:OWNER/REPO, memory, env, run, run:WORDS, connect:HOST, git, \
+                 write-after-web.",
                 quoted(text)
             ))
         })
@@ -152,6 +173,10 @@ impl StandingGrant {
             ("fetch", Some(host)) => Self::Plain(Grant::Fetch(HostScope::parse(host)?)),
             ("memory", None) => Self::Plain(Grant::Memory),
             ("env", None) => Self::Plain(Grant::Env),
+            ("run", None) => Self::Plain(Grant::Run(vec![])),
+            ("run", Some(words)) => Self::Plain(Grant::Run(plain_words(words)?)),
+            ("connect", Some(host)) => Self::Plain(Grant::Connect(HostScope::parse(host)?)),
+            ("git", None) => Self::Plain(Grant::Git),
             ("write-after-web", None) => Self::WriteAfterWeb,
             ("github", Some(repo)) => {
                 Self::Plain(Grant::Github(RepositoryName::parse(repo).ok()?.repo))
@@ -187,6 +212,22 @@ impl Standing {
     pub fn reaches(&self, given: &Given, url: &Url) -> bool {
         let mut all = self.grants.iter().chain(&given.0);
         all.any(|grant| matches!(grant, Grant::Fetch(host) if host.covers(url)))
+    }
+
+    pub fn lets_run(&self, given: &Given, line: &str) -> bool {
+        let words = plain_words(line).unwrap_or_default();
+        self.grants.iter().chain(&given.0).any(|grant| match grant {
+            Grant::Run(start) => words.starts_with(start),
+            Grant::RunExactly(granted) => granted == line,
+            _ => false,
+        })
+    }
+
+    pub fn hosts_to_connect(&self, given: &Given) -> Vec<HostScope> {
+        let host = |grant: &Grant| {
+            if let Grant::Connect(host) = grant { Some(host.clone()) } else { None }
+        };
+        self.grants.iter().chain(&given.0).filter_map(host).collect()
     }
 
     /// A grant follows where the bytes land, not the link that led there. No grant covers a

@@ -2,6 +2,7 @@
 
 pub mod approval;
 pub mod canary;
+mod command_line;
 mod decodings;
 pub mod fence;
 mod gatekeeper;
@@ -12,6 +13,7 @@ pub mod overwrite;
 pub mod permission;
 pub mod rates;
 pub mod redact;
+pub mod run_permission;
 mod runs;
 pub mod seen;
 pub mod taint;

@@ -5,6 +5,7 @@ use url::Url;
 
 use super::approval::{self, ApprovalRequest, Choice, Offer};
 use super::grants::{Given, Grant, HostScope, Standing, host_of};
+use super::run_permission::Wanted;
 use super::taint::Taint;
 use super::variables::loads_code_or_redirects;
 use crate::change::{ChangeSet, Sealed};
@@ -26,6 +27,7 @@ pub enum Permission<'a> {
     ReadRepository(&'a str),
     /// To keep a fact, given as a sentence.
     Remember(&'a str),
+    Run(&'a Wanted<'a>),
 }
 
 /// What a permission is judged by.
@@ -53,6 +55,7 @@ impl Circumstances<'_> {
             }
             Permission::ReadRepository(repo) => self.repository(repo, "Reading", "read"),
             Permission::Remember(sentence) => self.remember(sentence),
+            Permission::Run(wanted) => self.run(wanted),
         }
     }
 
@@ -82,8 +85,7 @@ impl Circumstances<'_> {
         if provenance.is_some() || beyond_env.is_some() {
             request.offers = vec![Offer::once()];
         } else if suspension.is_some() && is_covered {
-            let restore = Offer::new(Choice::Session, "Allow and Restore Grants", vec![]);
-            request.offers = vec![Offer::once(), restore];
+            request.offers = vec![Offer::once(), Offer::restore()];
         } else if suspension.is_some() {
             request.offers.retain(|offer| matches!(offer.choice, Choice::Once | Choice::Session));
         }
@@ -159,8 +161,8 @@ impl Circumstances<'_> {
         Ok(Verdict::Ask(request.into()))
     }
 
-    /// Why the session's write grants are not in force, if they are not.
-    fn suspension(&self) -> Option<String> {
+    /// Why the session's write and run grants are not in force, if they are not.
+    pub(super) fn suspension(&self) -> Option<String> {
         let is_lifted = self.taint.is_restored || self.standing.writes_after_web;
         if self.settings.web_escalate && !is_lifted { self.taint.caution() } else { None }
     }
@@ -190,7 +192,7 @@ fn env_caution(sealed: &Sealed) -> Option<String> {
     sealed.touches_others.then(|| caution.to_owned())
 }
 
-fn nobody_to_ask(doing: &str, next: &str) -> Error {
+pub(super) fn nobody_to_ask(doing: &str, next: &str) -> Error {
     let message = format!("{doing} needs approval, and there is nobody to ask here. {next}");
     Code::ApprovalRequired.because(message)
 }

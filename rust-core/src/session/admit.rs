@@ -100,7 +100,8 @@ impl Call {
         self.meter(Meter::Calls, setup.settings())?;
         let args = self.take_arguments(setup, tool, sent)?;
         self.check_not_paused(setup)?;
-        if tool.needs.iter().any(|need| matches!(need, TokenScope::Write | TokenScope::Memory)) {
+        let changing = [TokenScope::Write, TokenScope::Memory, TokenScope::Run];
+        if tool.needs.iter().any(|need| changing.contains(need)) {
             self.meter(Meter::Writes, setup.settings())?;
         }
         Ok(args)

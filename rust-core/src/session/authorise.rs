@@ -77,10 +77,15 @@ impl Call {
         self.check_still_allowed(&*self.setup()?)?;
         // The answer does not reach to content that came while the user was being asked.
         let mut taint = self.session.taint.borrow_mut();
-        let is_for_writes = matches!(permission, Permission::Change(..));
+        let is_for_writes = matches!(permission, Permission::Change(..) | Permission::Run(_));
         taint.is_restored |=
             is_for_writes && choice == Choice::Session && taint.arrivals == arrivals;
         Ok(Authorised::AfterAsking)
+    }
+
+    /// Fails if it would and there is nobody to ask.
+    pub fn would_ask(&self, permission: Permission) -> Result<bool> {
+        Ok(matches!(self.judge(permission)?, Verdict::Ask(_)))
     }
 
     fn judge(&self, permission: Permission) -> Result<Verdict> {
@@ -147,5 +152,6 @@ fn scope_for(permission: Permission) -> TokenScope {
         Permission::Fetch { .. } | Permission::Download(_) => TokenScope::Network,
         Permission::ReadRepository(_) => TokenScope::Read,
         Permission::Remember(_) => TokenScope::Memory,
+        Permission::Run(_) => TokenScope::Run,
     }
 }

@@ -14,7 +14,7 @@ use crate::error::{Code, Result};
 use crate::guard::permission::Permission;
 use crate::guard::redact;
 use crate::store::commit::{self, Written};
-use crate::store::lock::{ChangeLock, Patience};
+use crate::store::lock::ChangeLock;
 use crate::toolkit::Registered;
 use crate::workspace::Workspace;
 
@@ -139,8 +139,7 @@ impl Call {
 
     /// The editor refused its part, so the disk's part goes too, even if the call is cancelled.
     async fn take_back(&self, projects: &[String], id: &str) -> Result<()> {
-        let lock = self.store.lock_changes(projects, &*self.mailbox, Patience::Regardless).await?;
-        self.report(lock.recover()?).await;
+        let lock = self.lock_regardless(projects).await?;
         let notices = lock.take_back(id)?;
         self.trace.borrow_mut().notices.extend(notices);
         Ok(())

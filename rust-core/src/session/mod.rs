@@ -6,7 +6,9 @@ mod authorise;
 mod changing;
 mod config;
 mod editor;
+mod following;
 mod logging;
+mod logs;
 mod mailbox;
 mod metering;
 mod pipeline;
@@ -14,6 +16,8 @@ mod present;
 mod recovery;
 mod repository;
 mod request;
+mod running;
+mod settling;
 mod setup;
 mod shared;
 mod step;
@@ -125,6 +129,12 @@ impl Core {
             let real = path.resolved(&*self.shared.host, platform);
             documents.insert(real.as_str().to_owned(), Rc::new(document));
         }
+    }
+
+    /// Takes the paths that the user has saved, made, moved or deleted in the editor, so that no
+    /// running command is taken to have done it.
+    pub fn note_user_acts(&self, paths: &[String]) {
+        self.shared.note_user_acts(paths);
     }
 
     /// Serves an agent's `{"tool": …, "args": {…}}`.

@@ -110,6 +110,10 @@ impl Call {
         let args = self.admit(&setup, tool, sent).await?;
         self.collect_notices(&setup);
         self.recover(&setup).await;
+        self.recover_commands(&setup).await;
+        if let Some(log) = self.open_log(&setup, tool, &args)? {
+            return self.answer_in(&setup, &log, tool, &args).await;
+        }
         match self.open_repository(&setup, tool, &args).await? {
             Some(repository) => self.answer_from(&setup, repository, tool, &args).await,
             None => self.plan_and_carry_out(setup, tool, &args).await,
@@ -141,6 +145,11 @@ impl Call {
                     let outcome = effect.carry_out(self).await?;
                     warnings.extend(outcome.warnings);
                     (outcome.output, None)
+                }
+                Action::Run(command, answer) => {
+                    let finished = self.run_command(&command).await?;
+                    warnings.extend(finished.warnings);
+                    (answer(finished.ran), finished.changed)
                 }
                 Action::Change(output, changes) => {
                     let attempt = self.change(&planned_in, tool, changes, &mut lock).await?;

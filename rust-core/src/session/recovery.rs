@@ -68,12 +68,17 @@ impl Call {
         Ok(lock)
     }
 
+    /// Nobody may be reading the result of a call that only looks, so the next is told too.
+    pub fn tell(&self, project: &str, notices: Vec<String>) {
+        if self.only_looks() && !notices.is_empty() {
+            _ = self.store.leave_notices(project, &notices);
+        }
+        self.trace.borrow_mut().notices.extend(notices);
+    }
+
     pub async fn report(&self, unfinished: Vec<Unfinished>) {
         for Unfinished { rolled_back, projects, notices } in unfinished {
-            if self.only_looks() && !notices.is_empty() {
-                _ = self.store.leave_notices(&projects[0], &notices);
-            }
-            self.trace.borrow_mut().notices.extend(notices);
+            self.tell(&projects[0], notices);
             if let Some(id) = rolled_back {
                 _ = self.log_in(&projects, json!({ "event": "rollback", "change_id": id })).await;
             }

@@ -57,15 +57,27 @@ impl Call {
         tool: &Registered,
         args: &Map<String, Value>,
     ) -> Result<Success> {
+        let success = self.answer_in(setup, &workspace, tool, args).await?;
+        let text = success.output.text(&Fence { host: None });
+        self.session.taint.borrow_mut().note_text(&source, &text);
+        Ok(success)
+    }
+
+    /// Serves a call in a workspace that is not the user's.
+    pub async fn answer_in(
+        &self,
+        setup: &Setup,
+        workspace: &Rc<Workspace>,
+        tool: &Registered,
+        args: &Map<String, Value>,
+    ) -> Result<Success> {
         let sketches = RefCell::default();
-        let supplies =
-            Supplies { workspace: &workspace, sketches: &sketches, ..self.supplies(setup) };
+        let supplies = Supplies { workspace, sketches: &sketches, ..self.supplies(setup) };
         let Plan { action: Action::Answer(output), warnings } =
             (tool.plan)(&supplies, args).await?
         else {
             return Err(Code::ReadOnly.because("A downloaded repository can only be read."));
         };
-        self.session.taint.borrow_mut().note_text(&source, &output.text(&Fence { host: None }));
         Ok(Success { output, warnings, changed: None })
     }
 

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use super::Config;
 use super::logging::RefusalCount;
@@ -12,10 +12,12 @@ use crate::error::Result;
 use crate::guard::rates::Usage;
 use crate::host::Host;
 use crate::index::OpenIndexes;
+use crate::sandbox::machine::Programs;
+use crate::sandbox::others::EditorActs;
 use crate::store::{Store, StoreConfig};
 use crate::toolkit::Registry;
 use crate::toolkit::session::Sessions;
-use crate::workspace::Documents;
+use crate::workspace::{AbsolutePath, Documents};
 
 /// No borrow of a part is held while a call waits.
 pub struct Shared {
@@ -31,6 +33,10 @@ pub struct Shared {
     pub open_indexes: OpenIndexes,
     pub documents: Rc<RefCell<Documents>>,
     pub refusals: RefCell<RefusalCount>,
+    /// The sandbox that has held on decoys.
+    pub proved: RefCell<Option<Programs>>,
+    /// One for each command that is running.
+    editor_acts: RefCell<Vec<Weak<EditorActs>>>,
 }
 
 impl Shared {
@@ -49,6 +55,8 @@ impl Shared {
             open_indexes: OpenIndexes::default(),
             usage: RefCell::default(),
             refusals: RefCell::default(),
+            proved: RefCell::default(),
+            editor_acts: RefCell::default(),
         })
     }
 
@@ -65,6 +73,24 @@ impl Shared {
 
     pub fn store(&self) -> Rc<Store> {
         self.store.borrow().clone()
+    }
+
+    /// Gathers what the user does in the editor, for as long as it is kept.
+    pub fn heed_editor(&self) -> Rc<EditorActs> {
+        let acts = Rc::default();
+        let mut all = self.editor_acts.borrow_mut();
+        all.retain(|acts| acts.strong_count() > 0);
+        all.push(Rc::downgrade(&acts));
+        acts
+    }
+
+    pub fn note_user_acts(&self, paths: &[String]) {
+        let (store, platform) = (self.store(), self.config().platform);
+        for acts in self.editor_acts.borrow().iter().filter_map(Weak::upgrade) {
+            for path in paths.iter().filter_map(|path| AbsolutePath::parse(path, platform)) {
+                acts.note(store.disk(), path.resolved(&*self.host, platform).as_str());
+            }
+        }
     }
 
     /// The stored settings are read each time, so a saved one binds the next call.

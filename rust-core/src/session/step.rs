@@ -10,6 +10,8 @@ use super::editor::{Diagnose, TypeInto};
 use super::mailbox::Mailbox;
 use crate::index::github::SignIn;
 use crate::question::{Ask, Pending, Question, Unanswered};
+use crate::sandbox::machine::Describe;
+use crate::sandbox::process::{Follow, Launch, Listen};
 use crate::store::lock::Wait;
 use crate::text::clean::Clean;
 use crate::toolkit::capability::Compose;
@@ -65,6 +67,10 @@ steps! {
     Http(HttpRequest),
     Work(Work),
     Wait(Wait),
+    Describe(Describe),
+    Listen(Listen),
+    Launch(Launch),
+    Follow(Follow),
 }
 
 #[derive(Debug, Serialize, JsonSchema)]

@@ -61,8 +61,10 @@ settings! {
     "allow" allow: Vec<String> = vec![];
     /// Standing grants, so that Cordon does not ask: `write`, `write:GLOB` such as `write:src/**`,
     /// `read:DIR` for a folder outside the workspace, `fetch:HOST[:PORT]`, `github:OWNER/REPO`,
-    /// `memory`, `env` for new variables in env files, and `write-after-web`, which keeps write
-    /// grants in force after untrusted content. Protected files always ask.
+    /// `memory`, `env` for new variables in env files, `run`, `run:WORDS` such as `run:npm test`,
+    /// `connect:HOST[:PORT]` for a command's traffic, `git` for its commits, and `write-after-web`,
+    /// which keeps write and run grants in force after untrusted content. Protected files always
+    /// ask.
     "grants" grants: Vec<String> = vec![];
     /// Tools that refuse every call, such as `write`.
     "disabledTools" disabled_tools: Vec<String> = vec![];
@@ -86,6 +88,9 @@ settings! {
     "limits.maxEdits" max_edits: usize = 1_000;
     /// The size of a project's journal, in bytes. The oldest changes go first.
     "limits.journalBytes" journal_bytes: u64 = 512 * MIB as u64;
+    /// How many bytes of a workspace's unignored files are kept, so that a command can be undone.
+    /// In a larger workspace a command still runs, without undo.
+    "limits.snapshotBytes" snapshot_bytes: u64 = 2048 * MIB as u64;
     /// How long a change waits for the editor's new errors in a file that is open, in milliseconds.
     /// 0 turns it off.
     "limits.diagnosticsMs" diagnostics_ms: u32 = 750;
@@ -123,13 +128,16 @@ settings! {
     /// Estimated tokens a day for each client. 0 turns the limit off.
     "limits.dailyTokens" daily_tokens: u64 = 20_000_000;
 
+    /// More environment variables that a command gets, by name. One that holds a credential is
+    /// still left out.
+    "run.environment" run_environment: Vec<String> = vec![];
     /// The address of GitHub's API.
     "github.apiUrl" github_api_url: String = "https://api.github.com".into();
     /// Remove hidden content from web pages.
     "web.sanitize" web_sanitize: bool = true;
     /// Fence untrusted content in what a model is shown.
     "web.isolate" web_isolate: bool = true;
-    /// Suspend write grants after untrusted content.
+    /// Suspend write and run grants after untrusted content.
     "web.escalate" web_escalate: bool = true;
     /// Quarantine facts that were learned after untrusted content.
     "web.quarantine" web_quarantine: bool = true;

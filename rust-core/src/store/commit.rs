@@ -94,6 +94,25 @@ impl Commit<'_> {
         }
     }
 
+    /// Journals a change that is on disk already. Its record is never pending, so nothing rolls it back.
+    pub(super) fn keep_as_made(
+        self,
+        header: &Header,
+        body: Body,
+        journal_limit: u64,
+    ) -> Result<()> {
+        let line = serde_json::to_string(header).unwrap_or_default() + "\n";
+        let parts = [&[line.as_bytes()], &body.parts[..]].concat();
+        let size = parts.iter().map(|part| part.len()).sum();
+        let store = &self.lock.store;
+        for (journal, project) in self.journals.into_iter().zip(&header.projects) {
+            let path = store.project_folder(project).join("made.change");
+            store.put_file(&path, &parts).map_err(|error| store.cannot_record(&path, error))?;
+            journal.keep(&path, header, size, journal_limit)?;
+        }
+        Ok(())
+    }
+
     /// Each project gets a whole copy of the record, so none depends on another being there.
     fn record_and_apply(
         self,

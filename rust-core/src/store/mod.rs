@@ -1,6 +1,7 @@
 //! Cordon's own folder, private to the user. Each project has its locks, pending record, journal
 //! and log there, so nothing that happens in one holds up another.
 
+pub mod anchor;
 mod apply;
 pub mod audit;
 mod checked_write;
@@ -16,13 +17,16 @@ mod journal;
 pub mod lock;
 pub mod memory;
 mod notices;
+pub mod observed;
 mod order;
+pub mod pack;
 mod pause;
 mod permissions;
 pub mod project;
 pub mod record;
 pub mod recovery;
 mod rollback;
+pub mod runs;
 pub mod state_file;
 pub mod tokens;
 mod trouble;

@@ -167,6 +167,10 @@ impl std::fmt::Display for Unreadable {
 }
 
 impl Contents {
+    pub fn is_absent(&self) -> bool {
+        matches!(self, Self::Absent)
+    }
+
     pub fn bytes(&self) -> Option<&[u8]> {
         if let Self::File { bytes, .. } = self { Some(bytes) } else { None }
     }

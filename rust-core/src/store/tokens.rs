@@ -51,6 +51,7 @@ pub enum TokenScope {
     Network,
     Memory,
     Model,
+    Run,
 }
 
 impl std::fmt::Display for TokenScope {

@@ -65,7 +65,7 @@ fn is_selector_needed(before: &str) -> bool {
     !last.is_ascii_alphabetic() && last != ' ' && !is_invisible(last)
 }
 
-fn is_invisible(character: char) -> bool {
+pub fn is_invisible(character: char) -> bool {
     match character {
         '\n' | '\t' => false,
         '\u{AD}' // Soft hyphen

@@ -19,6 +19,7 @@ pub mod lines;
 pub mod loose;
 pub mod mask;
 mod offsets;
+pub mod output;
 pub mod patch;
 pub mod placeholder;
 pub mod splice;

@@ -51,8 +51,11 @@ impl Masking {
     /// then be found by writing candidates beside it and comparing ids. Its id comes from its place
     /// among all such passwords in the file.
     pub fn masks(&self, text: &str) -> Vec<Mask> {
+        self.masks_of(text, mask::find(text.as_bytes(), &self.known))
+    }
+
+    pub fn masks_of(&self, text: &str, secrets: Vec<Secret>) -> Vec<Mask> {
         let text = text.as_bytes();
-        let secrets = mask::find(text, &self.known);
         let mut guessable = blake3::Hasher::new_keyed(&self.key.0);
         for secret in secrets.iter().filter(|secret| secret.is_guessable(text)) {
             guessable.update(&text[secret.range.clone()]).update(b"\n");

@@ -44,7 +44,9 @@ pub fn normalised(value: Value, schema: &Value, place: &str) -> Result<Value> {
         {
             Err(invalid(format!("{place} must be one of {}.", schema["enum"])))
         }
-        ("string", value @ Value::String(_)) | ("boolean", value @ Value::Bool(_)) => Ok(value),
+        ("string", value @ Value::String(_))
+        | ("number", value @ Value::Number(_))
+        | ("boolean", value @ Value::Bool(_)) => Ok(value),
         (kind, _) => Err(invalid(format!("{place} must be a JSON {kind}."))),
     }
 }

@@ -1,4 +1,4 @@
-//! What a tool returns: an answer, a change to files, or an effect on anything else.
+//! What a tool returns: an answer, a change to files, a command, or an effect on anything else.
 
 use serde_json::Value;
 
@@ -8,6 +8,7 @@ use crate::error::Result;
 use crate::guard::Gatekeeper;
 use crate::guard::permission::Permission;
 use crate::question::Pending;
+use crate::sandbox::{Command, Ran};
 
 pub struct Plan<'a, O> {
     pub action: Action<'a, O>,
@@ -19,6 +20,8 @@ pub enum Action<'a, O> {
     /// What the tool would answer, and what has to change on disk for that to be true.
     Change(O, ChangeSet),
     Effect(Effect<'a, O>),
+    /// A command, and what the tool answers with what came of it.
+    Run(Command, Box<dyn FnOnce(Ran) -> O + 'a>),
 }
 
 /// Runs once, after its approval and after its audit record.
@@ -58,6 +61,10 @@ impl<'a, O> Plan<'a, O> {
         Self { action: Action::Effect(effect), warnings: vec![] }
     }
 
+    pub fn run(command: Command, answer: impl FnOnce(Ran) -> O + 'a) -> Self {
+        Self { action: Action::Run(command, Box::new(answer)), warnings: vec![] }
+    }
+
     pub fn warn(mut self, warnings: impl IntoIterator<Item = String>) -> Self {
         self.warnings.extend(warnings);
         self
@@ -71,6 +78,9 @@ impl<'a, O> Plan<'a, O> {
         let action = match self.action {
             Action::Answer(output) => Action::Answer(convert(output)),
             Action::Change(output, changes) => Action::Change(convert(output), changes),
+            Action::Run(command, answer) => {
+                Action::Run(command, Box::new(move |ran| convert(answer(ran))))
+            }
             Action::Effect(Effect { need, run }) => {
                 let converted = Effect::new(async move |cleared| {
                     let Outcome { output, warnings } = run(cleared).await?;

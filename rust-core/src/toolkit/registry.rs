@@ -129,7 +129,7 @@ impl Registered {
             "success": { "type": "boolean" },
             "warnings": { "type": "array", "items": text },
         });
-        if self.needs.contains(&TokenScope::Write) {
+        if self.needs.iter().any(|need| matches!(need, TokenScope::Write | TokenScope::Run)) {
             properties["change_id"] = text.clone();
             properties["diff"] = text.clone();
         }

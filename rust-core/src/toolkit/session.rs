@@ -12,6 +12,7 @@ use crate::guard::seen::Seen;
 use crate::guard::taint::Taint;
 use crate::host::{Host, random_hex};
 use crate::web::fetch::Fetched;
+use crate::workspace::AbsolutePath;
 
 /// No borrow of a part is held while a call waits.
 #[derive(Default)]
@@ -30,6 +31,8 @@ pub struct Session {
     pub outbound: RefCell<Outbound>,
     /// Set once Cordon has made a system prompt for the session.
     pub canary: OnceCell<Canary>,
+    /// The folder of each of its commands' logs, by the log's name.
+    pub logs: RefCell<BTreeMap<String, AbsolutePath>>,
     pub last_page: RefCell<Option<Rc<Fetched>>>,
 }
 

@@ -11,6 +11,7 @@ crate::toolkit::registry! {
     move_entry::Move,
     delete::Delete,
     env::Env,
+    run::Run,
     undo::Undo,
     ls::Ls,
     glob::Glob,

@@ -30,6 +30,8 @@ extern "C" {
     fn js_stat_open(this: &JsHost, file: Handle, into: &mut [f64]) -> Thrown<()>;
     #[wasm_bindgen(method, catch, js_name = read)]
     fn js_read(this: &JsHost, file: Handle, into: &mut [u8]) -> Thrown<usize>;
+    #[wasm_bindgen(method, catch, js_name = read)]
+    fn js_read_at(this: &JsHost, file: Handle, into: &mut [u8], position: f64) -> Thrown<usize>;
     #[wasm_bindgen(method, js_name = readAll)]
     fn js_read_all(this: &JsHost, paths: &str, into: &mut [u8], lengths: &mut [i32]);
     #[wasm_bindgen(method, catch, js_name = write)]
@@ -41,6 +43,8 @@ extern "C" {
     ) -> Thrown<usize>;
     #[wasm_bindgen(method, catch, js_name = truncate)]
     fn js_truncate(this: &JsHost, file: Handle, length: f64) -> Thrown<()>;
+    #[wasm_bindgen(method, catch, js_name = setModeAt)]
+    fn js_set_mode_at(this: &JsHost, path: &str, mode: u32) -> Thrown<()>;
     #[wasm_bindgen(method, catch, js_name = setMode)]
     fn js_set_mode(this: &JsHost, file: Handle, mode: u32) -> Thrown<()>;
     #[wasm_bindgen(method, catch, js_name = setOwner)]
@@ -130,6 +134,7 @@ impl Host for JsHost {
             Purpose::Overwrite => (1, 0),
             Purpose::Create { mode } => (2, mode),
             Purpose::Append => (3, 0o600),
+            Purpose::Anchor => (4, 0),
         };
         Ok(self.js_open(path, purpose, mode)?)
     }
@@ -144,6 +149,10 @@ impl Host for JsHost {
         Ok(self.js_read(file, into)?)
     }
 
+    fn read_at(&self, file: Handle, into: &mut [u8], position: u64) -> HostResult<usize> {
+        Ok(self.js_read_at(file, into, position as f64)?)
+    }
+
     fn read_all(&self, paths: &str, into: &mut [u8], lengths: &mut [i32]) {
         self.js_read_all(paths, into, lengths);
     }
@@ -154,6 +163,10 @@ impl Host for JsHost {
 
     fn truncate(&self, file: Handle, length: u64) -> HostResult<()> {
         Ok(self.js_truncate(file, length as f64)?)
+    }
+
+    fn set_mode_at(&self, path: &str, mode: u32) -> HostResult<()> {
+        Ok(self.js_set_mode_at(path, mode)?)
     }
 
     fn set_mode(&self, file: Handle, mode: u32) -> HostResult<()> {

@@ -68,6 +68,11 @@ impl WasmCore {
         Ok(())
     }
 
+    #[wasm_bindgen(js_name = noteUserActs)]
+    pub fn note_user_acts(&self, paths: Vec<String>) {
+        self.0.note_user_acts(&paths);
+    }
+
     pub fn call(&mut self, request: Vec<u8>, caller: JsValue) -> Result<JsValue, JsError> {
         step_to_js(&self.0.call(request, from_value(caller)?))
     }

@@ -2,6 +2,8 @@
 
 use std::net::IpAddr;
 
+use schemars::JsonSchema;
+use serde::Serialize;
 use url::Url;
 
 use super::address::{Reach, reach};
@@ -32,6 +34,15 @@ pub struct Get<'a> {
     pub patience_ms: u32,
 }
 
+/// The way to a host.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Route {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub proxy: Option<String>,
+    /// Without a proxy, connect to one of these and no other.
+    pub addresses: Vec<String>,
+}
+
 /// When a host may be at an address that is not public. A grant of the address always allows it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Private {
@@ -44,15 +55,13 @@ pub enum Private {
 impl Client<'_> {
     pub async fn get(&self, get: Get<'_>) -> Result<HttpResponse> {
         let Get { url, max_bytes, limit_name, .. } = get;
-        let proxy = self.proxies.for_url(url);
-        let addresses = self.addresses(&get, proxy.is_some()).await?;
-        if !addresses.iter().all(|address| self.may_connect(&get, *address)) {
-            return Err(blocked(url));
-        }
+        let is_granted = |url: &Url| self.gatekeeper.is_host_granted(url);
+        let route = self.route(url, get.private, get.patience_ms, &is_granted).await?;
+        let Route { proxy, addresses } = route.ok_or_else(|| blocked(url))?;
         let request = HttpRequest {
             url: url.to_string(),
             proxy,
-            addresses: addresses.iter().map(IpAddr::to_string).collect(),
+            addresses,
             headers: get.headers,
             max_bytes,
             patience_ms: get.patience_ms,
@@ -67,13 +76,33 @@ impl Client<'_> {
         }
     }
 
-    async fn addresses(&self, get: &Get<'_>, is_proxied: bool) -> Result<Vec<IpAddr>> {
-        let url = get.url;
+    /// `None` if the address rule forbids it. `is_granted` says whether a grant names a URL's host.
+    pub async fn route(
+        &self,
+        url: &Url,
+        private: Private,
+        patience_ms: u32,
+        is_granted: &dyn Fn(&Url) -> bool,
+    ) -> Result<Option<Route>> {
+        let proxy = self.proxies.for_url(url);
+        let addresses = self.addresses(url, patience_ms, proxy.is_some()).await?;
+        let is_open =
+            addresses.iter().all(|address| may_connect(url, private, *address, is_granted));
+        let addresses = addresses.iter().map(IpAddr::to_string).collect();
+        Ok(is_open.then_some(Route { proxy, addresses }))
+    }
+
+    async fn addresses(
+        &self,
+        url: &Url,
+        patience_ms: u32,
+        is_proxied: bool,
+    ) -> Result<Vec<IpAddr>> {
         if let Some(address) = literal_address(url) {
             return Ok(vec![address]);
         }
         let name = url.host_str().unwrap_or_default().to_owned();
-        let resolved = self.network.ask(Resolve { name, patience_ms: get.patience_ms }).await;
+        let resolved = self.network.ask(Resolve { name, patience_ms }).await;
         match resolved.map_err(|why| unanswered(url, why))? {
             Resolved::Addresses(addresses) => {
                 addresses.iter().map(|address| address.parse().map_err(|_| blocked(url))).collect()
@@ -83,17 +112,22 @@ impl Client<'_> {
             Resolved::Unreachable(code) => Err(unreachable(url, &code)),
         }
     }
+}
 
-    fn may_connect(&self, Get { url, private, .. }: &Get, address: IpAddr) -> bool {
-        let is_localhost = url.host_str() == Some("localhost");
-        match (reach(address), private) {
-            (Reach::Public, _) | (_, Private::Allowed) => true,
-            (Reach::Loopback, Private::IfNamed) if is_localhost => true,
-            (_, Private::IfNamed) if literal_address(url).is_some() => true,
-            _ => {
-                let mut direct = (*url).clone();
-                direct.set_ip_host(address).is_ok() && self.gatekeeper.is_host_granted(&direct)
-            }
+fn may_connect(
+    url: &Url,
+    private: Private,
+    address: IpAddr,
+    is_granted: &dyn Fn(&Url) -> bool,
+) -> bool {
+    let is_localhost = url.host_str() == Some("localhost");
+    match (reach(address), private) {
+        (Reach::Public, _) | (_, Private::Allowed) => true,
+        (Reach::Loopback, Private::IfNamed) if is_localhost => true,
+        (_, Private::IfNamed) if literal_address(url).is_some() => true,
+        _ => {
+            let mut direct = url.clone();
+            direct.set_ip_host(address).is_ok() && is_granted(&direct)
         }
     }
 }

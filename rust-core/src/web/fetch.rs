@@ -47,7 +47,7 @@ impl Fetcher<'_> {
             let response = self.client.get(self.request(&url, patience_ms)).await?;
             let spent_ms = self.workers.now().saturating_sub(started);
             patience_ms = patience_ms.saturating_sub(spent_ms as u32);
-            if !self.is_trusted(&url) {
+            if !is_trusted(self.settings, &url) {
                 untrusted = Some(host_of(&url));
             }
             if let Some(next) = response.redirect(&url)? {
@@ -87,11 +87,6 @@ impl Fetcher<'_> {
         }
     }
 
-    fn is_trusted(&self, url: &Url) -> bool {
-        let trusted = self.settings.web_trusted_hosts.iter();
-        trusted.filter_map(|host| HostScope::parse(host)).any(|scope| scope.covers(url))
-    }
-
     async fn read(&self, url: &Url, response: HttpResponse) -> Result<Page> {
         if !(200..300).contains(&response.status) {
             return Err(Code::Network.because(format!(
@@ -123,4 +118,10 @@ impl Fetcher<'_> {
             ))),
         }
     }
+}
+
+/// Whether what comes from a URL's host taints no session.
+pub fn is_trusted(settings: &Settings, url: &Url) -> bool {
+    let trusted = settings.web_trusted_hosts.iter();
+    trusted.filter_map(|host| HostScope::parse(host)).any(|scope| scope.covers(url))
 }

@@ -1,7 +1,7 @@
 //! The web: which addresses may be reached, how a page is fetched, and what is left of it for a
 //! model.
 
-mod address;
+pub mod address;
 mod budget;
 pub mod client;
 pub mod fetch;

@@ -46,6 +46,17 @@ impl Workspace {
         Some(super::joined(folder.shown(), below))
     }
 
+    /// How results spell the documents with unsaved typing that agents may know of.
+    pub fn unsaved_files(&self) -> Vec<String> {
+        let shown = |real: &String| {
+            let path = self.resolve(real, super::Intent::Read).ok()?;
+            Some(path.shown().to_owned())
+        };
+        let mut files: Vec<String> = self.documents.borrow().keys().filter_map(shown).collect();
+        files.sort();
+        files
+    }
+
     pub fn document_versions(&self) -> Vec<(String, u32)> {
         let mut versions: Vec<_> = self
             .documents

@@ -52,7 +52,7 @@ impl EnvValues<'_> {
         path.map(|path| self.known_under(&path.parent())).unwrap_or_default()
     }
 
-    fn known_under(&mut self, folder: &AbsolutePath) -> Known {
+    pub fn known_under(&mut self, folder: &AbsolutePath) -> Known {
         let mut known = Known::default();
         let mut new_folders = vec![];
         for folder in folder.ancestors().take_while(|folder| self.is_in_project(folder)) {

@@ -156,7 +156,7 @@ impl Workspace {
 
 /// `None` if it was changed too lately to trust, or by a clock as coarse as FAT's, which is not
 /// kept for folders.
-pub(super) fn stamp(stat: &Stat, now: u64) -> Option<Stamp> {
+pub fn stamp(stat: &Stat, now: u64) -> Option<Stamp> {
     let is_coarse = (stat.changed_ms / 10.0).floor() * 10.0 == stat.changed_ms;
     let is_settled = stat.changed_ms + SETTLING_MS < now as f64 && !is_coarse;
     if is_settled { Stamp::new(stat.fingerprint()) } else { None }

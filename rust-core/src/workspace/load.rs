@@ -97,7 +97,7 @@ impl Workspace {
     }
 }
 
-fn require_file(path: &CheckedPath, stat: &Stat) -> Result<()> {
+pub(super) fn require_file(path: &CheckedPath, stat: &Stat) -> Result<()> {
     let (code, problem) = match stat.kind {
         Kind::File => return Ok(()),
         Kind::Folder => (Code::IsDirectory, "is a folder. Send the path of a file in it"),

@@ -10,6 +10,7 @@ mod env_values;
 mod explain;
 mod foreign;
 mod found;
+pub mod git;
 mod links;
 pub mod listing;
 mod listings;
@@ -24,6 +25,7 @@ mod rules;
 mod snapshot;
 mod spelling;
 mod suggest;
+pub mod survey;
 mod windows;
 
 use std::cell::RefCell;
@@ -34,7 +36,7 @@ pub use batch::{Batch, CheckedRef, Location};
 pub use documents::{Document, Documents};
 pub use draft::{Draft, not_text};
 pub use env_values::EnvValues;
-pub use found::{Stamp, Unread};
+pub use found::{Stamp, Unread, stamp};
 pub use place::Place;
 pub use repository::RepositoryName;
 pub use resolve::{CheckedPath, Intent, ResolveOptions};
@@ -92,6 +94,11 @@ impl Workspace {
     /// A long loop asks this on each turn.
     pub fn check_cancelled(&self) -> Result<()> {
         if self.host.cancelled() { Err(Error::cancelled()) } else { Ok(()) }
+    }
+
+    /// Reads a path that the host gave.
+    pub fn absolute(&self, path: &str) -> Option<AbsolutePath> {
+        AbsolutePath::parse(path, self.roots.platform)
     }
 
     pub fn settings(&self) -> &Settings {

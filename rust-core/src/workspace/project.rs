@@ -90,7 +90,11 @@ fn superproject(host: &dyn Host, platform: Platform, top: &AbsolutePath) -> Opti
 }
 
 /// Where a `.git` that is a file leads.
-fn git_folder(host: &dyn Host, platform: Platform, top: &AbsolutePath) -> Option<AbsolutePath> {
+pub(super) fn git_folder(
+    host: &dyn Host,
+    platform: Platform,
+    top: &AbsolutePath,
+) -> Option<AbsolutePath> {
     let text = read_text(host, &top.join(".git"));
     let target = text.strip_prefix("gitdir:")?.trim();
     let path = AbsolutePath::parse(target, platform)
@@ -101,7 +105,7 @@ fn git_folder(host: &dyn Host, platform: Platform, top: &AbsolutePath) -> Option
 }
 
 /// Empty for what is missing, or no file.
-fn read_text(host: &dyn Host, path: &AbsolutePath) -> String {
+pub(super) fn read_text(host: &dyn Host, path: &AbsolutePath) -> String {
     let bytes = read_unchecked(host, path.as_str(), MOST_GIT_FILE_BYTES).unwrap_or_default();
     String::from_utf8_lossy(&bytes).into_owned()
 }

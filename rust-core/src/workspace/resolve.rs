@@ -139,6 +139,18 @@ impl Workspace {
         Ok(path)
     }
 
+    /// An existing file that may be secret, and is not denied.
+    pub fn resolve_secret(&self, sent: &str) -> Result<CheckedPath> {
+        let path = match self.resolve(sent, Intent::Read) {
+            Err(error) if error.code() == Code::SecretFile => self.resolve(sent, Intent::User)?,
+            resolved => resolved?,
+        };
+        let denial = Some(self.access(&path.real, false)).filter(Access::is_denied);
+        denial.unwrap_or_default().permit(Intent::Read, &path.shown)?;
+        super::load::require_file(&path, path.stat().ok_or_else(|| self.not_found(&path))?)?;
+        Ok(path)
+    }
+
     /// Resolves a path afresh, because links and rules may have changed since.
     pub fn resolve_again(&self, path: &CheckedPath, intent: Intent) -> Result<CheckedPath> {
         let intent = if path.is_users { Intent::User } else { intent };

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{AbsolutePath, Roots, Workspace};
+use super::{AbsolutePath, RootConfig, Roots, Workspace};
 use crate::error::Result;
 use crate::settings::Settings;
 use crate::text::placeholder::MaskKey;
@@ -51,16 +51,40 @@ impl Workspace {
         self.made_from.snapshot.repository.as_deref()
     }
 
-    /// A repository is a workspace of its own: untrusted, in no project, and with no rule lifted.
+    /// The same settings over other folders.
+    pub fn with_roots(&self, paths: &[String]) -> Result<Self> {
+        let config = |path: &String| RootConfig { path: path.clone(), ..RootConfig::default() };
+        let configs: Vec<RootConfig> = paths.iter().map(config).collect();
+        let (roots, _) = Roots::open(&*self.host, self.roots.platform, &configs);
+        let snapshot = Snapshot { roots, ..self.made_from.snapshot.clone() };
+        Self::new(self.host.clone(), snapshot, self.documents.clone())
+    }
+
+    /// A folder of a command's log, to which none of the user's patterns applies.
+    pub fn for_log(&self, folder: &AbsolutePath) -> Result<Self> {
+        let settings = Settings { deny: vec![], editor_rules: vec![], ..self.settings.clone() };
+        self.detached(folder, settings, None)
+    }
+
     pub fn for_repository(&self, name: &str, folder: &AbsolutePath) -> Result<Self> {
-        let settings = Settings { allow: vec![], encoding: String::new(), ..self.settings.clone() };
+        self.detached(folder, self.settings.clone(), Some(name.to_owned()))
+    }
+
+    /// A workspace of its own: untrusted, in no project, and with no rule lifted.
+    fn detached(
+        &self,
+        folder: &AbsolutePath,
+        settings: Settings,
+        repository: Option<String>,
+    ) -> Result<Self> {
+        let settings = Settings { allow: vec![], encoding: String::new(), ..settings };
         let snapshot = Snapshot {
             roots: Roots::detached(&*self.host, self.roots.platform, folder)?,
             settings,
             state: vec![],
             trusted: false,
             mask_key: self.mask_key,
-            repository: Some(name.to_owned()),
+            repository,
         };
         Self::new(self.host.clone(), snapshot, Rc::default())
     }

@@ -435,6 +435,16 @@ impl Host for Memory {
         self.step().map(|()| self.changing(file).borrow_mut().mode = mode)
     }
 
+    fn set_mode_at(&self, path: &str, mode: u32) -> HostResult<()> {
+        self.step()?;
+        self.find(path, true).map(|node| node.borrow_mut().mode = mode)
+    }
+
+    fn read_at(&self, file: Handle, into: &mut [u8], position: u64) -> HostResult<usize> {
+        self.open.borrow_mut().get_mut(&file).unwrap().1 = position as usize;
+        self.read(file, into)
+    }
+
     fn set_owner(&self, file: Handle, owner: Owner) -> HostResult<()> {
         self.step()?;
         let groups = self.groups.borrow();

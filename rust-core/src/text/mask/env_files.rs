@@ -11,12 +11,13 @@ pub const MOST_ENV_FILE_BYTES: usize = 1 << 20;
 
 /// The credentials in the bytes of these env files, if any is too random to guess.
 pub fn values_in_env_files(files: &[Vec<u8>]) -> Option<Rc<Values>> {
-    let credentials: Vec<String> = files.iter().flat_map(|bytes| credentials_in(bytes)).collect();
+    let credentials: Vec<String> =
+        files.iter().flat_map(|bytes| credentials_in_env_file(bytes)).collect();
     Values::among(credentials.iter().map(String::as_bytes)).map(Rc::new)
 }
 
 /// What would be masked in the file, in comments too, and the values that take several lines.
-fn credentials_in(bytes: &[u8]) -> Vec<String> {
+pub fn credentials_in_env_file(bytes: &[u8]) -> Vec<String> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     let masked = super::find(text.as_bytes(), &Known::default());
     let mut credentials: Vec<String> =

@@ -2,6 +2,7 @@
 //! in every encoding that extends ASCII. None of what is found spans a line.
 
 mod connection_strings;
+pub mod encoded;
 mod env_files;
 mod keys;
 mod known;
@@ -11,8 +12,8 @@ mod providers;
 mod randomness;
 mod tokens;
 
-pub use env_files::{MOST_ENV_FILE_BYTES, values_in_env_files};
-pub use known::{Known, Values};
+pub use env_files::{MOST_ENV_FILE_BYTES, credentials_in_env_file, values_in_env_files};
+pub use known::{Known, Values, counts};
 pub use providers::OWN_TOKEN_PREFIX;
 
 use std::ops::Range;
@@ -52,6 +53,13 @@ pub fn find(text: &[u8], known: &Known) -> Vec<Secret> {
     let mut found = joined(found);
     known::add(text, known, &mut found);
     found
+}
+
+/// As [`find`], and also the base64 that holds one.
+pub fn find_also_encoded(text: &[u8], known: &Known) -> Vec<Secret> {
+    let mut found = find(text, known);
+    encoded::find(text, known, &mut found);
+    joined(found)
 }
 
 /// Whether the lines that `within` touches, or those that could bear on them, hold a credential.

@@ -56,19 +56,27 @@ impl IgnoreFiles {
     ) {
         let is_repository =
             may_exist(".git") && matches!(host.stat(folder.join(".git").as_str()), Ok(Some(_)));
+        let mut read = |name: &str| {
+            let is_wanted = name != ".gitignore" || may_exist(name);
+            is_wanted.then(|| read_ignore_file(host, &folder.join(name)))?
+        };
+        self.add_from(ignores, is_repository, &mut read);
+    }
+
+    /// `read` gives the bytes of a file by its path from the folder.
+    pub fn add_from(
+        &self,
+        ignores: &mut Ignores,
+        is_repository: bool,
+        read: &mut dyn FnMut(&str) -> Option<Vec<u8>>,
+    ) {
         if is_repository {
             ignores.files.clear();
         }
         let start = ignores.path.len() + usize::from(!ignores.path.is_empty());
-        for (name, is_wanted) in
-            [(".git/info/exclude", is_repository), (".gitignore", may_exist(".gitignore"))]
-        {
-            if !is_wanted {
-                continue;
-            }
-            let Ok(bytes) = read_unchecked(host, folder.join(name).as_str(), MAX_BYTES) else {
-                continue;
-            };
+        let excludes = is_repository.then_some(".git/info/exclude");
+        for name in excludes.into_iter().chain([".gitignore"]) {
+            let Some(bytes) = read(name) else { continue };
             let compile = |bytes: &Vec<u8>| {
                 Patterns::as_git_reads(&ignores.spelled(&encoding_rs::UTF_8.decode(bytes).0))
             };
@@ -77,6 +85,10 @@ impl IgnoreFiles {
             }
         }
     }
+}
+
+pub fn read_ignore_file(host: &dyn Host, path: &AbsolutePath) -> Option<Vec<u8>> {
+    read_unchecked(host, path.as_str(), MAX_BYTES).ok()
 }
 
 impl Ignores {

@@ -17,7 +17,7 @@ use std::rc::Rc;
 
 pub use access::Access;
 pub use files::RuleFolder;
-pub use ignored::{IgnoreFiles, Ignores};
+pub use ignored::{IgnoreFiles, Ignores, read_ignore_file};
 pub use patterns::{FOLDER_ALONE, Patterns};
 pub use review::RuleProblem;
 
@@ -61,6 +61,8 @@ pub struct RuleState {
     secret_folder: Option<&'static str>,
     /// `None` in a walk, which has no use for it.
     write_guard: Option<Access>,
+    /// False in a folder of installed packages, as a command sees it.
+    has_built_in_names: bool,
 }
 
 #[derive(Clone)]
@@ -239,6 +241,17 @@ impl Rules {
         further_in.map(|denial| &denial.rule).or(state.secret.as_ref())
     }
 
+    /// Whether a rule file or a setting could match something in a folder.
+    pub fn has_written_rules_in(&self, folder: &RuleState) -> bool {
+        let in_file = |PassedFile { start, file }: &PassedFile| {
+            let below = folder.folded.get(*start..).unwrap_or_default();
+            file.patterns.as_ref().ok().is_none_or(|patterns| patterns.may_match_inside(below))
+        };
+        let restrictions = &self.settings[folder.root].restrictions;
+        folder.files.iter().any(in_file)
+            || restrictions.may_match_inside(folder.under_root().unwrap_or_default())
+    }
+
     /// Whether the user has allowed something inside a denied folder by its path.
     pub fn allows_inside(&self, folder: &RuleState) -> bool {
         self.settings[folder.root].allow.leads_into(folder.under_root().unwrap_or_default())
@@ -248,6 +261,11 @@ impl Rules {
 impl RuleState {
     pub fn for_reading(self) -> Self {
         Self { write_guard: None, ..self }
+    }
+
+    /// From this folder down, only what the user wrote counts.
+    pub fn without_built_in_names(self) -> Self {
+        Self { has_built_in_names: false, ..self }
     }
 
     /// What keeps writes from it, whether it is hidden or not.
@@ -288,6 +306,7 @@ impl RuleState {
             secret: None,
             secret_folder: secret_folder(&name),
             write_guard: Some(Access(write_guard)),
+            has_built_in_names: true,
             name,
         }
     }
@@ -295,8 +314,9 @@ impl RuleState {
     /// An entry of this folder, under the built-in rules alone.
     fn child(&self, spelled: &str, is_folder: bool) -> Self {
         let name = fold::case(spelled);
-        let guarded =
-            |above: &Access| above.clone().and(Access(built_in::write_guard(&self.name, &name)));
+        let by_name =
+            || self.has_built_in_names.then(|| built_in::write_guard(&self.name, &name))?;
+        let guarded = |above: &Access| above.clone().and(Access(by_name()));
         let mut child = Self {
             root: self.root,
             relative: String::new(),
@@ -307,12 +327,13 @@ impl RuleState {
             secret: None,
             secret_folder: self.secret_folder,
             write_guard: self.write_guard.as_ref().map(guarded),
+            has_built_in_names: self.has_built_in_names,
             name,
         };
         if is_folder {
             child.relative = joined(&self.relative, spelled);
             child.secret_folder = self.secret_folder.or(secret_folder(&child.name));
-        } else {
+        } else if self.has_built_in_names {
             let folder = if self.folded.is_empty() { &self.name } else { &self.folded };
             child.secret = built_in::secret(folder, &child.name, self.secret_folder);
         }

@@ -27,6 +27,10 @@ impl Restrictions {
         Ok(Self(lists))
     }
 
+    pub fn may_match_inside(&self, folder: &str) -> bool {
+        self.0.iter().any(|list| list.patterns.may_match_inside(folder))
+    }
+
     /// `path` is case-folded, and starts at the root.
     pub fn rule_for(&self, tier: Tier, path: &str, is_folder: bool) -> Option<Rule> {
         self.0.iter().filter(|list| list.tier == tier).find_map(|list| {

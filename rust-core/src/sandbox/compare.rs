@@ -1,0 +1,237 @@
+//! Finds what a command changed: the difference between its ledger and the files now, less what others
+//! did meanwhile.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::is_within;
+use super::ledger::{Item, Ledger, Shape, Standing};
+use super::others::{Act, Others};
+use crate::change::{Action, ChangedFile};
+use crate::host::{Kind, Stat};
+use crate::store::Store;
+use crate::store::observed::Difference;
+use crate::store::record::Contents;
+use crate::workspace::survey::{Finding, under, upwards};
+use crate::workspace::{Intent, Workspace};
+
+/// A record is held in memory whole.
+const MOST_RECORD_BYTES: u64 = 256 << 20;
+
+/// All paths are absolute.
+#[derive(Default)]
+pub struct Changes {
+    pub differences: Vec<Difference>,
+    /// Ordinary files whose old or new content is not kept.
+    pub unkept: Vec<ChangedFile>,
+    /// The outermost ignored entries in which something changed.
+    pub ignored: BTreeSet<String>,
+    /// New secret or denied files.
+    pub hidden: Vec<String>,
+}
+
+pub struct Comparison<'a> {
+    store: &'a Store,
+    workspace: &'a Workspace,
+    can_undo: bool,
+    items: BTreeMap<String, Item>,
+    /// What others have left at a path, which the command then started from.
+    left: BTreeMap<String, Contents>,
+    /// What the user has made, moved or deleted.
+    users: Vec<String>,
+    room: u64,
+    changes: Changes,
+}
+
+impl<'a> Comparison<'a> {
+    pub fn new(store: &'a Store, workspace: &'a Workspace, ledger: Ledger, others: Others) -> Self {
+        let mut comparison = Self {
+            store,
+            workspace,
+            can_undo: ledger.can_undo,
+            items: ledger.items,
+            left: BTreeMap::new(),
+            users: vec![],
+            room: MOST_RECORD_BYTES.min(workspace.settings().journal_bytes),
+            changes: Changes::default(),
+        };
+        for act in others.0 {
+            comparison.take_in(act);
+        }
+        comparison
+    }
+
+    /// What `is_later` says changed after the command's end is not the command's.
+    pub fn with(
+        mut self,
+        findings: &BTreeMap<String, Finding>,
+        is_later: impl Fn(&Stat) -> bool,
+    ) -> Changes {
+        let is_untouched = |path: &String, item: &Item| {
+            findings.get(path).is_some_and(|finding| item.is_surely_still(&finding.stat))
+        };
+        let touched = self.items.iter().filter(|(path, item)| !is_untouched(path, item));
+        let new = findings.keys().filter(|path| !self.items.contains_key(*path));
+        let paths = touched.map(|(path, _)| path).chain(new).chain(self.left.keys());
+        for path in paths.cloned().collect::<BTreeSet<String>>() {
+            let finding = findings.get(&path);
+            let is_users = self.users.iter().any(|handled| is_within(&path, handled));
+            if !is_users && !finding.is_some_and(|finding| is_later(&finding.stat)) {
+                self.compare(path, finding, findings);
+            }
+        }
+        self.changes
+    }
+
+    fn take_in(&mut self, act: Act) {
+        match act {
+            Act::Handled(path) => self.users.push(path),
+            Act::Move { from, to } => {
+                rename(&mut self.items, &from, &to);
+                rename(&mut self.left, &from, &to);
+            }
+            Act::Put { path, before, after } => {
+                // The command may have changed the file first.
+                let is_ordinary =
+                    self.items.get(&path).is_some_and(|item| item.standing == Standing::Ordinary);
+                if let Some(found) = before.filter(|_| is_ordinary)
+                    && let Some(old) = self.old(&path).filter(|old| !is_same(old, &after))
+                {
+                    self.add(path.clone(), old, found);
+                }
+                self.left.insert(path, after);
+            }
+        }
+    }
+
+    fn compare(
+        &mut self,
+        path: String,
+        finding: Option<&Finding>,
+        findings: &BTreeMap<String, Finding>,
+    ) {
+        let standing_of = |path: &str| {
+            let old = self.items.get(path).map(|item| item.standing);
+            old.or_else(|| Some((&findings.get(path)?.class).into()))
+        };
+        let unjournalled = upwards(&path).filter_map(|path| Some((path, standing_of(path)?)));
+        let outermost = unjournalled.filter(|(_, standing)| *standing != Standing::Ordinary).last();
+        let is_others = self.left.contains_key(&path);
+        // What came and went while the command ran has no standing.
+        let is_readable = || self.workspace.resolve(&path, Intent::Read).is_ok();
+        match outermost {
+            None if standing_of(&path).is_some() || is_readable() => {
+                self.compare_ordinary(path, finding)
+            }
+            None => {}
+            Some(_) if is_others => {}
+            Some((outer, Standing::Guarded)) => {
+                let is_hidden = finding.is_some_and(|finding| finding.class.is_hidden());
+                if is_hidden && !self.items.contains_key(outer) {
+                    self.changes.hidden.push(path);
+                }
+            }
+            Some((outer, _)) => _ = self.changes.ignored.insert(outer.to_owned()),
+        }
+    }
+
+    fn compare_ordinary(&mut self, path: String, finding: Option<&Finding>) {
+        let stat = finding.map(|finding| &finding.stat);
+        let new = self.can_undo.then(|| self.new_at(&path, stat)).flatten();
+        let is_as_kept = new.as_ref().is_some_and(|new| self.is_as_kept(&path, new));
+        if is_as_kept {
+            return;
+        }
+        match new.and_then(|new| Some((self.old(&path)?, new))) {
+            Some((old, new)) if size(&old) + size(&new) <= self.room => self.add(path, old, new),
+            _ if !self.can_undo && self.left.contains_key(&path) => {}
+            _ => {
+                let was_file =
+                    self.items.get(&path).is_some_and(|item| item.shape != Shape::Folder);
+                let action =
+                    Action::between(was_file, stat.is_some_and(|stat| stat.kind != Kind::Folder));
+                let file = |action| ChangedFile { file_path: path.into(), action, from: None };
+                self.changes.unkept.extend(action.map(file));
+            }
+        }
+    }
+
+    fn add(&mut self, path: String, before: Contents, after: Contents) {
+        if !is_same(&before, &after) && self.can_undo {
+            self.room = self.room.saturating_sub(size(&before) + size(&after));
+            self.changes.differences.push(Difference { path, before, after });
+        }
+    }
+
+    /// Spares unpacking a file that was only touched, or was too fresh for its stamp to tell.
+    fn is_as_kept(&self, path: &str, new: &Contents) -> bool {
+        let item = self.items.get(path).filter(|_| !self.left.contains_key(path));
+        let Some(Item { shape: Shape::File(Some(blob)), mode: old_mode, .. }) = item else {
+            return false;
+        };
+        let Contents::File { bytes, mode, .. } = new else { return false };
+        *mode == Some(*old_mode) && blake3::hash(bytes) == blob.hash
+    }
+
+    /// `None` if it has not been kept.
+    fn old(&self, path: &str) -> Option<Contents> {
+        if let Some(left) = self.left.get(path) {
+            return Some(left.clone());
+        }
+        let Some(Item { shape, mode, owner, .. }) = self.items.get(path) else {
+            return Some(Contents::Absent);
+        };
+        Some(match shape {
+            Shape::File(blob) => {
+                let bytes = self.store.unpack(self.workspace.roots(), blob.as_ref()?)?;
+                Contents::File { bytes, mode: Some(*mode), owner: Some(*owner) }
+            }
+            Shape::Link(target) => Contents::Link(target.clone()),
+            Shape::Folder => Contents::Folder { mode: *mode, owner: Some(*owner) },
+            Shape::Special => Contents::Absent,
+        })
+    }
+
+    /// `None` if it is too large or cannot be read.
+    fn new_at(&self, path: &str, stat: Option<&Stat>) -> Option<Contents> {
+        let disk = self.store.disk();
+        let Some(Stat { kind, mode, .. }) = stat else { return Some(Contents::Absent) };
+        Some(match kind {
+            Kind::File => {
+                let (stat, bytes) = disk.read(path, self.workspace.settings().max_file_bytes)?;
+                Contents::File { bytes, mode: Some(stat.mode), owner: None }
+            }
+            Kind::Link => Contents::Link(disk.host.read_link(path).ok()?),
+            Kind::Folder => Contents::Folder { mode: *mode, owner: None },
+            Kind::Special => Contents::Absent,
+        })
+    }
+}
+
+/// A record of Cordon's own may leave the mode to the system.
+fn is_same(old: &Contents, new: &Contents) -> bool {
+    match (old, new) {
+        (Contents::Absent, Contents::Absent) => true,
+        (Contents::Link(old), Contents::Link(new)) => old == new,
+        (Contents::Folder { mode, owner }, Contents::Folder { mode: new_mode, .. }) => {
+            mode == new_mode || owner.is_none()
+        }
+        (
+            Contents::File { bytes, mode, .. },
+            Contents::File { bytes: new_bytes, mode: new_mode, .. },
+        ) => bytes == new_bytes && mode.zip(*new_mode).is_none_or(|(old, new)| old == new),
+        _ => false,
+    }
+}
+
+fn size(contents: &Contents) -> u64 {
+    contents.bytes().map_or(0, |bytes| bytes.len() as u64)
+}
+
+fn rename<T>(by_path: &mut BTreeMap<String, T>, from: &str, to: &str) {
+    let inside: Vec<String> = under(by_path, from).map(|(path, _)| path.clone()).collect();
+    for path in inside.iter().map(String::as_str).chain([from]) {
+        if let Some(value) = by_path.remove(path) {
+            by_path.insert(format!("{to}{}", &path[from.len()..]), value);
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! The copy of a git folder in which a command works under the grant `git`. Only git's state is copied
+//! back, so no hook, setting, to-do list or link that a command makes ever reaches the user's git.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Result, quoted};
+use crate::host::{Host, HostResult, Kind, OpenFile, Purpose, read_unchecked};
+use crate::store::Store;
+use crate::store::runs::RunFolder;
+use crate::workspace::git::{Index, MOST_INDEX_BYTES};
+use crate::workspace::joined;
+use crate::workspace::survey::upwards;
+
+/// These are the real ones, since what is in them is named by its content.
+pub const SHARED: &[&str] = &["objects", "lfs"];
+#[rustfmt::skip]
+const STATE: &[&str] = &[
+    "refs", "logs", "reftable", "packed-refs", "shallow", "COMMIT_EDITMSG", "MERGE_MSG", "MERGE_MODE",
+    "MERGE_RR", "MERGE_AUTOSTASH", "SQUASH_MSG", "AUTO_MERGE",
+];
+const SEQUENCES: &[&str] = &["rebase-merge", "rebase-apply", "sequencer"];
+const INDEX: &str = "index";
+const MOST_LEVELS: usize = 32;
+
+type Files = BTreeMap<String, Vec<u8>>;
+
+#[derive(Serialize, Deserialize)]
+pub struct Mirror {
+    pub real: String,
+    /// Its path in the command's folder.
+    pub name: String,
+    /// The other entries of the real folder.
+    pub uncopied: Vec<String>,
+    /// The hash of each file that was copied.
+    copied: BTreeMap<String, [u8; 32]>,
+    index: Option<CopiedIndex>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct CopiedIndex {
+    digest: String,
+    skipped: Vec<String>,
+    is_sha256: bool,
+}
+
+impl Mirror {
+    pub fn new(store: &Store, folder: &RunFolder, real: &str, name: String) -> Result<Self> {
+        let host = store.disk().host;
+        folder.make_folder(&joined(&name, "refs"))?;
+        let mut copied = BTreeMap::new();
+        for (path, bytes) in state_in(host, real) {
+            folder.put(&joined(&name, &path), &bytes)?;
+            copied.insert(path, blake3::hash(&bytes).into());
+        }
+        let names = host.list(real).unwrap_or_default().into_iter().map(|(name, _)| name);
+        let is_passing =
+            |name: &str| name == INDEX || name.ends_with(".lock") || name.ends_with(".ipc");
+        let is_there = |name: &str| host.real_path(&joined(real, name)).is_ok();
+        let uncopied = names.filter(|name| !is_state(name) && !is_passing(name) && is_there(name));
+        Ok(Self { real: real.to_owned(), uncopied: uncopied.collect(), name, copied, index: None })
+    }
+
+    /// `skipped` are the files that Cordon has marked in `index`.
+    pub fn add_index(
+        &mut self,
+        folder: &RunFolder,
+        index: Index,
+        skipped: Vec<String>,
+        is_sha256: bool,
+    ) -> Result<()> {
+        self.index = Some(CopiedIndex { digest: index.digest(), skipped, is_sha256 });
+        folder.put(&joined(&self.name, INDEX), &index.into_bytes().unwrap_or_default()).map(drop)
+    }
+
+    /// Takes all that the command changed, or nothing. Gives what its caller has to be told.
+    pub fn copy_back(&self, host: &dyn Host, folder: &RunFolder) -> Option<String> {
+        let copy = folder.path.join(&self.name);
+        let kept = self.changes(host, folder).and_then(|changes| {
+            let written = self.write(host, &changes);
+            written.map_err(|error| format!("`.git` could not be written: {error}"))
+        });
+        if let Err(why) = kept {
+            return Some(format!(
+                "What the command staged or committed was not kept, since {why}."
+            ));
+        }
+        let is_new = |name: &&&str| !self.uncopied.iter().any(|old| old == **name);
+        let is_unfinished =
+            SEQUENCES.iter().filter(is_new).any(|name| host.exists(copy.join(name).as_str()));
+        let advice = "A rebase or a series of picks has to end within one command, since its to-do \
+            list is not kept. No branch has lost anything: `git switch -f BRANCH` goes back to one.";
+        is_unfinished.then(|| advice.to_owned())
+    }
+
+    /// The new bytes of each changed file, or none for one that is gone.
+    fn changes(
+        &self,
+        host: &dyn Host,
+        folder: &RunFolder,
+    ) -> Result<BTreeMap<String, Option<Vec<u8>>>, String> {
+        let mut now = state_in(host, folder.path.join(&self.name).as_str());
+        if !now.contains_key("HEAD") {
+            return Err("it removed `HEAD`".to_owned());
+        }
+        let hash = |bytes: Option<&Vec<u8>>| bytes.map(|bytes| *blake3::hash(bytes).as_bytes());
+        let paths: BTreeSet<String> = now.keys().chain(self.copied.keys()).cloned().collect();
+        let mut changes = BTreeMap::new();
+        for path in paths {
+            let (old, new) = (self.copied.get(&path).copied(), now.remove(&path));
+            if hash(new.as_ref()) == old {
+                continue;
+            }
+            let real = read_unchecked(host, &joined(&self.real, &path), MOST_INDEX_BYTES).ok();
+            if hash(real.as_ref()) != old && real != new {
+                return Err(format!("another git changed {} meanwhile", quoted(&path)));
+            }
+            changes.insert(path, new);
+        }
+        changes
+            .extend(self.changed_index(host, folder)?.map(|bytes| (INDEX.to_owned(), Some(bytes))));
+        Ok(changes)
+    }
+
+    fn changed_index(
+        &self,
+        host: &dyn Host,
+        folder: &RunFolder,
+    ) -> Result<Option<Vec<u8>>, String> {
+        let Some(CopiedIndex { digest, skipped, is_sha256 }) = &self.index else { return Ok(None) };
+        let read = |git: &str| Index::read(host, &joined(git, INDEX), *is_sha256);
+        let unreadable = || "its index cannot be read".to_owned();
+        let mut index = read(folder.path.join(&self.name).as_str()).ok_or_else(unreadable)?;
+        if index.digest() == *digest {
+            return Ok(None);
+        }
+        let real =
+            read(&self.real).filter(|real| [digest, &index.digest()].contains(&&real.digest()));
+        let real = real.ok_or("another git changed the index meanwhile")?;
+        // The user's git would go into one, and heed whatever settings it found there.
+        if !index.submodules().is_subset(&real.submodules()) {
+            return Err("only the user can add a submodule".to_owned());
+        }
+        index.unskip(&skipped.iter().map(String::as_str).collect::<HashSet<_>>());
+        index.into_bytes().map(Some).ok_or_else(unreadable)
+    }
+
+    /// As git does it: each file is written under its lock's name, and then renamed.
+    fn write(
+        &self,
+        host: &dyn Host,
+        changes: &BTreeMap<String, Option<Vec<u8>>>,
+    ) -> HostResult<()> {
+        let real = |path: &str| joined(&self.real, path);
+        let mut locked = vec![];
+        let mut lock = |path: &str, bytes: &[u8]| {
+            for folder in upwards(path).skip(1).collect::<Vec<_>>().into_iter().rev() {
+                _ = host.make_folder(&real(folder), 0o777);
+            }
+            let file =
+                OpenFile::new(host, &(real(path) + ".lock"), Purpose::Create { mode: 0o666 })?;
+            locked.push(real(path));
+            file.write_all(bytes).and_then(|()| host.flush(file.handle))
+        };
+        let written = changes.iter().filter_map(|(path, bytes)| Some((path, bytes.as_ref()?)));
+        if let Some(error) = written.map(|(path, bytes)| lock(path, bytes)).find_map(Result::err) {
+            locked.iter().for_each(|path| _ = host.remove_file(&format!("{path}.lock")));
+            return Err(error);
+        }
+        for path in locked {
+            // An empty folder is left where a branch had others under its name.
+            _ = host.remove_folder(&path);
+            host.rename(&format!("{path}.lock"), &path)?;
+        }
+        for (path, _) in changes.iter().filter(|(_, bytes)| bytes.is_none()) {
+            _ = host.remove_file(&real(path));
+        }
+        Ok(())
+    }
+}
+
+fn is_state(name: &str) -> bool {
+    let is_upper_case = name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
+    STATE.contains(&name)
+        || is_upper_case && (name.ends_with("HEAD") || name.starts_with("BISECT_"))
+}
+
+/// The regular files of git's state, but for the index.
+fn state_in(host: &dyn Host, git: &str) -> Files {
+    let mut files = Files::new();
+    let mut entries = host.list(git).unwrap_or_default();
+    entries.retain(|(name, _)| is_state(name));
+    while let Some((path, kind)) = entries.pop() {
+        let absolute = joined(git, &path);
+        match kind {
+            Kind::File if !path.ends_with(".lock") => {
+                files.extend(
+                    read_unchecked(host, &absolute, MOST_INDEX_BYTES).map(|bytes| (path, bytes)),
+                );
+            }
+            Kind::Folder if upwards(&path).count() < MOST_LEVELS => {
+                let inside = host.list(&absolute).unwrap_or_default().into_iter();
+                entries.extend(inside.map(|(name, kind)| (joined(&path, &name), kind)));
+            }
+            _ => {}
+        }
+    }
+    files
+}

@@ -1,0 +1,174 @@
+//! What no sandbox can forbid. A mount goes when its file is replaced from outside, and none can be put
+//! on a link, or on a name that does not exist yet.
+
+use std::collections::HashSet;
+
+use super::ledger::{Ledger, Shape, Standing};
+use super::others::{Act, Others};
+use super::policy::Guard;
+use crate::error::{Tier, quoted};
+use crate::host::{Host, HostResult, Kind, Stat, random_hex};
+use crate::store::anchor::Disk;
+use crate::store::observed::Difference;
+use crate::store::record::Contents;
+use crate::workspace::Workspace;
+use crate::workspace::survey::{Survey, upwards};
+
+const MOST_TAKEN_BYTES: usize = 256 << 20;
+
+/// Something guarded that was not there before the command.
+pub struct Arrival {
+    pub path: String,
+    is_hidden: bool,
+    /// Where the link led that it has replaced.
+    link: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Watch {
+    /// The arrivals that may stay while the command runs.
+    tolerated: HashSet<String>,
+    /// What the caller has to be told.
+    pub notes: Vec<String>,
+}
+
+/// What came of some arrivals.
+#[derive(Default)]
+pub struct Handled {
+    pub taken: Vec<Difference>,
+    /// A hidden file that somebody else made, and that the command could read.
+    pub exposed: Option<String>,
+}
+
+/// The first guard that no longer holds.
+pub fn broken<'a>(host: &dyn Host, guards: &'a [Guard]) -> Option<&'a Guard> {
+    let mounted = || guards.iter().filter(|guard| guard.stat.kind != Kind::Link);
+    let paths: String = mounted().flat_map(|guard| [&guard.path, "\0"]).collect();
+    let is_same = |then: &Stat, now: &Stat| then.identity == now.identity;
+    let mut pairs = mounted().zip(host.stat_all(&paths));
+    pairs
+        .find(|(guard, now)| !now.is_some_and(|now| is_same(&guard.stat, &now)))
+        .map(|(guard, _)| guard)
+}
+
+/// Lists the folders again that the command has closed, so that it hides nothing in one.
+pub fn open_closed_folders(disk: Disk, survey: &mut Survey, ledger: &Ledger) {
+    let mut tried = HashSet::new();
+    loop {
+        survey.refresh();
+        let was_open = |path: &&str| {
+            ledger.items.get(*path).is_none_or(|item| item.standing != Standing::Guarded)
+        };
+        let closed = survey.closed().filter(was_open).map(str::to_owned);
+        let closed: Vec<String> = closed.filter(|path| tried.insert(path.clone())).collect();
+        if closed.is_empty() {
+            return;
+        }
+        for path in closed {
+            _ = disk.anchor(&path).and_then(|folder| folder.open_up());
+        }
+    }
+}
+
+impl Watch {
+    /// Once the command has ended, all is looked at again.
+    pub fn tolerate_nothing(&mut self) {
+        self.tolerated.clear();
+    }
+
+    pub fn arrivals(&self, host: &dyn Host, survey: &Survey, ledger: &Ledger) -> Vec<Arrival> {
+        let was_guarded = |path: &str| {
+            let mut items = upwards(path).filter_map(|path| ledger.items.get(path));
+            items.any(|item| matches!(item.standing, Standing::Guarded | Standing::Packages))
+        };
+        let new = survey.guarded().filter(|(path, _)| !was_guarded(path));
+        let mut arrivals: Vec<Arrival> = new
+            .map(|(path, rule)| Arrival { path, is_hidden: rule.tier >= Tier::Secret, link: None })
+            .collect();
+        for (path, item) in
+            ledger.items.iter().filter(|(_, item)| item.standing == Standing::Guarded)
+        {
+            if let Shape::Link(target) = &item.shape
+                && host.read_link(path).ok().as_ref() != Some(target)
+            {
+                arrivals.push(Arrival {
+                    path: path.clone(),
+                    is_hidden: false,
+                    link: Some(target.clone()),
+                });
+            }
+        }
+        arrivals.retain(|arrival| !self.tolerated.contains(&arrival.path));
+        arrivals
+    }
+
+    /// A new hidden file stays, since tests make keys. The rest goes, unless somebody else made it.
+    pub fn handle(
+        &mut self,
+        disk: Disk,
+        workspace: &Workspace,
+        arrivals: Vec<Arrival>,
+        others: &Others,
+    ) -> Handled {
+        let mut handled = Handled::default();
+        for Arrival { path, is_hidden, link } in arrivals {
+            let is_others = others.maker_of(&path).is_some_and(|act| is_as_left_by(disk, act));
+            if is_hidden || is_others {
+                handled.exposed =
+                    handled.exposed.or((is_hidden && is_others).then(|| path.clone()));
+                self.tolerated.insert(path);
+                continue;
+            }
+            let shown = quoted(&workspace.show_absolute(&path));
+            let note = match take_away(disk, &path, link.as_deref(), &mut handled.taken) {
+                Ok(()) if link.is_some() => {
+                    format!("The link {shown} is guarded, and was put back.")
+                }
+                Ok(()) => format!(
+                    "{shown} was taken away, since no command may make a protected or read-only file. \
+                     It is kept in the journal. Use `write`, which asks the user."
+                ),
+                Err(error) => {
+                    self.tolerated.insert(path);
+                    format!(
+                        "The command made {shown}, which Cordon could not wholly take away: {error}. Tell the user."
+                    )
+                }
+            };
+            if !self.notes.contains(&note) {
+                self.notes.push(note);
+            }
+        }
+        handled
+    }
+}
+
+/// The command may have written over what somebody else made.
+fn is_as_left_by(disk: Disk, act: &Act) -> bool {
+    let Act::Put { path, after: Contents::File { bytes, .. }, .. } = act else { return true };
+    disk.read(path, bytes.len()).is_some_and(|(_, now)| now == *bytes)
+}
+
+/// It first gets a name that means nothing to any program, which takes one step.
+fn take_away(
+    disk: Disk,
+    path: &str,
+    link: Option<&str>,
+    taken: &mut Vec<Difference>,
+) -> HostResult<()> {
+    let host = disk.host;
+    let (folder, name) = disk.anchor_above(path)?;
+    let harmless = format!("taken-by-cordon-{}", random_hex(host, 4));
+    folder.open_up()?;
+    if host.exists(&folder.entry(name)) {
+        host.rename(&folder.entry(name), &folder.entry(&harmless))?;
+    }
+    if let Some(target) = link {
+        host.make_link(&folder.entry(name), target)?;
+    }
+    let mut found = vec![];
+    folder.read_all(&harmless, path.to_owned(), &mut { MOST_TAKEN_BYTES }, &mut found)?;
+    let removal = |(path, before)| Difference { path, before, after: Contents::Absent };
+    taken.extend(found.into_iter().map(removal));
+    folder.remove(&harmless)
+}

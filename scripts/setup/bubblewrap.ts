@@ -1,0 +1,26 @@
+/** The sandbox that `run` needs on Linux. */
+
+import { mkdirSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { attempt, findOnPath, Stop } from "../shell.js";
+import { fromCondaForge, provide } from "./cache.js";
+
+/** Puts it on this process's path. Neither way to get it needs root. */
+export function setUpBubblewrap(): void {
+  if (findOnPath("bwrap")) return;
+  const prefix = fromCondaForge("conda-bubblewrap", ["bubblewrap"]) ?? fromDebian();
+  if (!prefix)
+    throw new Stop("This needs bubblewrap. Install it with: sudo apt install bubblewrap");
+  process.env.PATH = [join(prefix, "bin"), process.env.PATH].join(delimiter);
+}
+
+function fromDebian(): string | undefined {
+  const unpack = (folder: string) => {
+    mkdirSync(join(folder, "lists", "partial"), { recursive: true });
+    const apt = `apt-get -qq -o Dir::State::Lists="$1/lists" -o Dir::Cache="$1"`;
+    const script = `cd "$1"; ${apt} update; ${apt} download bubblewrap; dpkg-deb -x bubblewrap*.deb .`;
+    return attempt("sh", ["-ec", script, "sh", folder]);
+  };
+  const folder = provide("debian-bubblewrap", "Getting Debian's bubblewrap", unpack);
+  return folder && join(folder, "usr");
+}
