@@ -6,6 +6,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { setTimeout } from "node:timers/promises";
 import type { ToolArgs, ToolName, ToolResult } from "../extension/src/generated/protocol.js";
+import { setUpRecentNode, setUpSandboxRuntime } from "../scripts/setup/peers.js";
 
 /** Rates stay on, at limits that a benchmark does not reach. */
 const RATES = ["callsPerMinute", "writesPerMinute", "fetchesPerMinute", "dailyTokens"];
@@ -25,8 +26,8 @@ class Program {
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly lines: AsyncIterator<string, undefined>;
 
-  constructor(args: string[], env: NodeJS.ProcessEnv = {}) {
-    this.child = spawn(process.execPath, args, { env: { ...process.env, ...env } });
+  constructor(args: string[], env: NodeJS.ProcessEnv = {}, node = process.execPath) {
+    this.child = spawn(node, args, { env: { ...process.env, ...env } });
     this.lines = createInterface(this.child.stdout)[Symbol.asyncIterator]();
   }
 
@@ -86,6 +87,19 @@ export class Cordon extends Program {
     const result = await this.call(tool, args);
     if (!result.success) assert.fail(result.error);
     return result;
+  }
+}
+
+/** The library in one process that stays, as Cordon's does. */
+export class SandboxRuntime extends Program {
+  constructor(root: string) {
+    const { library, path } = setUpSandboxRuntime();
+    super(["bench/sandbox-runtime.mjs", library, root], { PATH: path }, setUpRecentNode());
+  }
+
+  /** Gives the exit code. */
+  run(command: string): Promise<number> {
+    return this.ask(command);
   }
 }
 

@@ -1,8 +1,8 @@
 /** The sandbox that `run` needs on Linux. */
 
 import { mkdirSync } from "node:fs";
-import { delimiter, join } from "node:path";
-import { attempt, findOnPath, Stop } from "../shell.js";
+import { join } from "node:path";
+import { attempt, findOnPath, putFirstOnPath, Stop } from "../shell.js";
 import { fromCondaForge, provide } from "./cache.js";
 
 /** Puts it on this process's path. Neither way to get it needs root. */
@@ -11,7 +11,7 @@ export function setUpBubblewrap(): void {
   const prefix = fromCondaForge("conda-bubblewrap", ["bubblewrap"]) ?? fromDebian();
   if (!prefix)
     throw new Stop("This needs bubblewrap. Install it with: sudo apt install bubblewrap");
-  process.env.PATH = [join(prefix, "bin"), process.env.PATH].join(delimiter);
+  putFirstOnPath(join(prefix, "bin"));
 }
 
 function fromDebian(): string | undefined {

@@ -2,11 +2,12 @@
 
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { attempt, findOnPath, Stop } from "../shell.js";
 import { fromCondaForge, provide } from "./cache.js";
 
 const LINUX = "linux-source-6.1";
+const SANDBOX_RUNTIME = "@anthropic-ai/sandbox-runtime";
 
 export function setUpRipgrep(): string {
   const found = findOnPath("rg");
@@ -35,7 +36,19 @@ export function setUpDetectSecrets(): string {
   throw new Stop("This needs Python 3 with `venv`, to install detect-secrets.");
 }
 
-/** Gives a Node for the MCP conformance suite, which does not run on Node 20. */
+/** Gives the library's script, and a search path with the programs that it needs. */
+export function setUpSandboxRuntime(): { library: string; path: string } {
+  const install = (folder: string) =>
+    attempt("npm", ["install", "--silent", "--prefix", folder, `${SANDBOX_RUNTIME}@0.0.84`]);
+  const folder = provide("sandbox-runtime-0.0.84", `Installing ${SANDBOX_RUNTIME}`, install);
+  const fromConda = () => fromCondaForge("conda-socat", ["socat"])?.concat("/bin/socat");
+  const socat = findOnPath("socat") ?? fromConda();
+  if (!folder || !socat) throw new Stop(`This needs ${SANDBOX_RUNTIME} and socat.`);
+  const path = [dirname(socat), dirname(setUpRipgrep()), process.env.PATH].join(delimiter);
+  return { library: join(folder, "node_modules", SANDBOX_RUNTIME, "dist/index.js"), path };
+}
+
+/** Gives a Node for the peers that do not run on Node 20. */
 export function setUpRecentNode(): string {
   if (Number.parseInt(process.versions.node) >= 22) return process.execPath;
   const folder = fromCondaForge("conda-node-22", ["nodejs=22"]);

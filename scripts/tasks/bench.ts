@@ -9,6 +9,7 @@ import { benchGrowth } from "../../bench/growth.js";
 import { benchMasking } from "../../bench/masking.js";
 import { heading } from "../../bench/measure.js";
 import { benchOutlines } from "../../bench/outlines.js";
+import { benchRun } from "../../bench/run.js";
 import { benchSearch } from "../../bench/search.js";
 import { benchStart } from "../../bench/start.js";
 import { benchSymbols, benchWholeIndex } from "../../bench/symbols.js";
@@ -26,6 +27,7 @@ const GROUPS = {
   outlines: benchOutlines,
   growth: benchGrowth,
   masking: benchMasking,
+  run: benchRun,
 };
 
 const wanted = process.argv.slice(3);

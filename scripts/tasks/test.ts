@@ -10,11 +10,16 @@ import { setUpRust } from "../setup/rust.js";
 import { say, start, startInBackground, Stop, together } from "../shell.js";
 
 /** These run one after another, since they watch the clock and start processes of their own. */
-const IN_TURN = { engine: testEngine, editor: testEditor, install: testInstall };
+const IN_TURN = {
+  engine: testEngine,
+  editor: testEditor,
+  install: testInstall,
+  projects: testProjects,
+};
 /** These mostly compile, and do so on the processor time that the others leave. */
 const IN_BACKGROUND = { rust: testRust, lint };
 /** These take minutes each, and only run when they are named. */
-const SLOW = ["install"];
+const SLOW = ["install", "projects"];
 const RUST_FOLDERS = ["rust-core", "scripts"];
 
 const names = Object.keys({ ...IN_TURN, ...IN_BACKGROUND });
@@ -94,6 +99,11 @@ async function testEditor(): Promise<void> {
 async function testInstall(): Promise<void> {
   say("Installing the last commit from its git URL");
   await runTestsIn("test/install");
+}
+
+async function testProjects(): Promise<void> {
+  say("Running real projects' tests in the sandbox");
+  await runTestsIn("test/projects");
 }
 
 function runTestsIn(folder: string): Promise<void> {

@@ -49,6 +49,35 @@ test("it changes several files, lists them, and its button undoes that", async (
   await eventually(() => assert.equal(bench.text("src/cart.js"), before));
 });
 
+test("it edits a file, runs the failing test, mends it, and its button undoes it all", async (bench) => {
+  if (process.platform !== "linux") return;
+  const chat = await newChat(bench);
+  await bench.set("cordon.grants", ["write", "run"]);
+  bench.put("double.sh", "echo $(($1 + 2))\n");
+  bench.put("check.sh", '[ "$(sh double.sh 5)" = 10 ] && echo passed | tee report.txt\n');
+  const edit = (old_string, new_string) => [
+    "edit",
+    { file_path: "double.sh", old_string, new_string },
+  ];
+  const check = ["run", { command: "sh check.sh" }];
+  await ask(bench, "@cordon make it double", [
+    [edit("+ 2", "* 3")],
+    [check],
+    [edit("* 3", "* 2")],
+    [check],
+    ["It doubles now."],
+  ]);
+  await chat.getByText("It doubles now.").first().waitFor();
+  assert.equal(bench.text("report.txt"), "passed\n");
+  const panel = await bench.showPanel();
+  for (const summary of ["exit 1", "exit 0, 1 file"])
+    await panel.getByText(summary, { exact: true }).waitFor();
+  await chat.getByText("report.txt").first().waitFor();
+  await click(chat, "Undo These Changes");
+  await eventually(() => assert.equal(bench.text("double.sh"), "echo $(($1 + 2))\n"));
+  assert.ok(!bench.has("report.txt"));
+});
+
 test("/undo and /rules need no model", async (bench) => {
   const chat = await newChat(bench);
   await bench.set("cordon.grants", ["write"]);

@@ -111,8 +111,8 @@ export class Space {
 
   /** An agent in a `cordon call` process of its own. */
   process(args = ["--allow", "write"], options = {}) {
-    const { command = COMMAND, ...rest } = options;
-    const child = spawn(process.execPath, [command, "call", "--root", this.root, ...args], {
+    const { command = COMMAND, node = process.execPath, ...rest } = options;
+    const child = spawn(node, [command, "call", "--root", this.root, ...args], {
       env: this.env,
       ...rest,
     });

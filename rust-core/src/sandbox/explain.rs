@@ -92,11 +92,11 @@ impl Case<'_> {
         };
         let kept = named.iter().filter(|guard| !guard.is_hidden && !guard.path.ends_with("/.git"));
         let mut sentences: Vec<String> = kept.take(MOST_GUARDS).map(sentence).collect();
-        if is_git {
+        if is_git && self.confinement.may_write_git {
+            sentences.push("No grant lets a command change git's hooks or settings.".to_owned());
+        } else if is_git {
             sentences.push(
-                "Staging and committing need the grant `git`, which the user can give. \
-                 No grant lets a command change git's hooks or settings."
-                    .to_owned(),
+                "Staging and committing need the grant `git`, which the user can give.".to_owned(),
             );
         } else if named.is_empty() && !self.lines_with(&REFUSED_WRITE[..4]).is_empty() {
             sentences.push(

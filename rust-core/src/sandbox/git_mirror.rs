@@ -1,7 +1,7 @@
 //! The copy of a git folder in which a command works under the grant `git`. Only git's state is copied
 //! back, so no hook, setting, to-do list or link that a command makes ever reaches the user's git.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +25,8 @@ const INDEX: &str = "index";
 const MOST_LEVELS: usize = 32;
 
 type Files = BTreeMap<String, Vec<u8>>;
+/// The new bytes of each changed file, or none for one that is gone.
+type Changes = BTreeMap<String, Option<Vec<u8>>>;
 
 #[derive(Serialize, Deserialize)]
 pub struct Mirror {
@@ -41,8 +43,34 @@ pub struct Mirror {
 #[derive(Serialize, Deserialize)]
 struct CopiedIndex {
     digest: String,
-    skipped: Vec<String>,
+    unseen: Unseen,
     is_sha256: bool,
+}
+
+/// What a command does not see of a work tree, by the paths from its top.
+#[derive(Serialize, Deserialize)]
+pub struct Unseen {
+    pub hidden: BTreeSet<String>,
+    /// The tracked files that Cordon has marked in the command's index.
+    pub skipped: BTreeSet<String>,
+}
+
+/// Takes all that the command changed in git, or nothing. Gives what its caller has to be told.
+pub fn copy_back(mirrors: &[Mirror], host: &dyn Host, folder: &RunFolder) -> Option<String> {
+    let write = |all: Vec<Changes>| {
+        let mut each = mirrors.iter().zip(&all);
+        let written = each.try_for_each(|(mirror, changes)| mirror.write(host, changes));
+        written.map_err(|error| format!("`.git` could not be written: {error}"))
+    };
+    let changes: Result<_, String> =
+        mirrors.iter().map(|mirror| mirror.changes(host, folder)).collect();
+    if let Err(why) = changes.and_then(write) {
+        return Some(format!("What the command staged or committed was not kept, since {why}."));
+    }
+    let advice = "A rebase or a series of picks has to end within one command, since its to-do list \
+        is not kept. No branch has lost anything: `git switch -f BRANCH` goes back to one.";
+    let is_unfinished = mirrors.iter().any(|mirror| mirror.has_unfinished_sequence(host, folder));
+    is_unfinished.then(|| advice.to_owned())
 }
 
 impl Mirror {
@@ -62,44 +90,24 @@ impl Mirror {
         Ok(Self { real: real.to_owned(), uncopied: uncopied.collect(), name, copied, index: None })
     }
 
-    /// `skipped` are the files that Cordon has marked in `index`.
     pub fn add_index(
         &mut self,
         folder: &RunFolder,
         index: Index,
-        skipped: Vec<String>,
+        unseen: Unseen,
         is_sha256: bool,
     ) -> Result<()> {
-        self.index = Some(CopiedIndex { digest: index.digest(), skipped, is_sha256 });
+        self.index = Some(CopiedIndex { digest: index.digest(), unseen, is_sha256 });
         folder.put(&joined(&self.name, INDEX), &index.into_bytes().unwrap_or_default()).map(drop)
     }
 
-    /// Takes all that the command changed, or nothing. Gives what its caller has to be told.
-    pub fn copy_back(&self, host: &dyn Host, folder: &RunFolder) -> Option<String> {
+    fn has_unfinished_sequence(&self, host: &dyn Host, folder: &RunFolder) -> bool {
         let copy = folder.path.join(&self.name);
-        let kept = self.changes(host, folder).and_then(|changes| {
-            let written = self.write(host, &changes);
-            written.map_err(|error| format!("`.git` could not be written: {error}"))
-        });
-        if let Err(why) = kept {
-            return Some(format!(
-                "What the command staged or committed was not kept, since {why}."
-            ));
-        }
-        let is_new = |name: &&&str| !self.uncopied.iter().any(|old| old == **name);
-        let is_unfinished =
-            SEQUENCES.iter().filter(is_new).any(|name| host.exists(copy.join(name).as_str()));
-        let advice = "A rebase or a series of picks has to end within one command, since its to-do \
-            list is not kept. No branch has lost anything: `git switch -f BRANCH` goes back to one.";
-        is_unfinished.then(|| advice.to_owned())
+        let mut new = SEQUENCES.iter().filter(|name| !self.uncopied.iter().any(|old| old == *name));
+        new.any(|name| host.exists(copy.join(name).as_str()))
     }
 
-    /// The new bytes of each changed file, or none for one that is gone.
-    fn changes(
-        &self,
-        host: &dyn Host,
-        folder: &RunFolder,
-    ) -> Result<BTreeMap<String, Option<Vec<u8>>>, String> {
+    fn changes(&self, host: &dyn Host, folder: &RunFolder) -> Result<Changes, String> {
         let mut now = state_in(host, folder.path.join(&self.name).as_str());
         if !now.contains_key("HEAD") {
             return Err("it removed `HEAD`".to_owned());
@@ -118,8 +126,8 @@ impl Mirror {
             }
             changes.insert(path, new);
         }
-        changes
-            .extend(self.changed_index(host, folder)?.map(|bytes| (INDEX.to_owned(), Some(bytes))));
+        let index = self.changed_index(host, folder, changes.contains_key("HEAD"))?;
+        changes.extend(index.map(|bytes| (INDEX.to_owned(), Some(bytes))));
         Ok(changes)
     }
 
@@ -127,8 +135,9 @@ impl Mirror {
         &self,
         host: &dyn Host,
         folder: &RunFolder,
+        has_switched: bool,
     ) -> Result<Option<Vec<u8>>, String> {
-        let Some(CopiedIndex { digest, skipped, is_sha256 }) = &self.index else { return Ok(None) };
+        let Some(CopiedIndex { digest, unseen, is_sha256 }) = &self.index else { return Ok(None) };
         let read = |git: &str| Index::read(host, &joined(git, INDEX), *is_sha256);
         let unreadable = || "its index cannot be read".to_owned();
         let mut index = read(folder.path.join(&self.name).as_str()).ok_or_else(unreadable)?;
@@ -142,16 +151,18 @@ impl Mirror {
         if !index.submodules().is_subset(&real.submodules()) {
             return Err("only the user can add a submodule".to_owned());
         }
-        index.unskip(&skipped.iter().map(String::as_str).collect::<HashSet<_>>());
+        // A command can overrule the marks. Files do go rightly in a switch to another branch.
+        let emptied = &index.empty_files() - &real.empty_files();
+        let gone = real.paths().filter(|path| !has_switched && !index.has(path));
+        if emptied.into_iter().chain(gone).any(|path| unseen.covers(path)) {
+            return Err("it would record a hidden file as empty or gone".to_owned());
+        }
+        index.unskip(&unseen.skipped);
         index.into_bytes().map(Some).ok_or_else(unreadable)
     }
 
     /// As git does it: each file is written under its lock's name, and then renamed.
-    fn write(
-        &self,
-        host: &dyn Host,
-        changes: &BTreeMap<String, Option<Vec<u8>>>,
-    ) -> HostResult<()> {
+    fn write(&self, host: &dyn Host, changes: &Changes) -> HostResult<()> {
         let real = |path: &str| joined(&self.real, path);
         let mut locked = vec![];
         let mut lock = |path: &str, bytes: &[u8]| {
@@ -177,6 +188,12 @@ impl Mirror {
             _ = host.remove_file(&real(path));
         }
         Ok(())
+    }
+}
+
+impl Unseen {
+    fn covers(&self, path: &str) -> bool {
+        self.skipped.contains(path) || upwards(path).any(|path| self.hidden.contains(path))
     }
 }
 

@@ -13,11 +13,11 @@ use crate::error::Result;
 use crate::guard::redact;
 use crate::host::{Kind, Stat};
 use crate::sandbox::compare::{Changes, Comparison};
-use crate::sandbox::is_within;
 use crate::sandbox::ledger::Ledger;
 use crate::sandbox::others::{EditorActs, Others};
 use crate::sandbox::surveying::tops_of;
 use crate::sandbox::watch::{self, Handled, Watch};
+use crate::sandbox::{git_mirror, is_within};
 use crate::store::lock::{ChangeLock, Patience};
 use crate::store::observed::{self, Difference};
 use crate::store::runs::RunFolder;
@@ -73,9 +73,7 @@ impl Call {
         let change_id = self.journal(&workspace, &survey, &changes.differences).await?;
 
         let mut notes = watch.notes;
-        notes.extend(
-            mirrors.iter().filter_map(|mirror| mirror.copy_back(&*self.shared.host, folder)),
-        );
+        notes.extend(git_mirror::copy_back(&mirrors, &*self.shared.host, folder));
         notes.extend(changes.beyond_undo(&workspace, can_undo));
         if change_id.is_some() && !folder.is_alone() {
             notes.push(

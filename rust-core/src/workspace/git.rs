@@ -1,6 +1,6 @@
 //! A git repository's folders and its index, as far as a sandbox has to know them.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use gix_index::entry::{Flags, Mode};
 use gix_index::{State, decode, hash, write};
@@ -92,6 +92,15 @@ impl Index {
         self.0.entries().iter().filter_map(|entry| str::from_utf8(entry.path(&self.0)).ok())
     }
 
+    pub fn has(&self, path: &str) -> bool {
+        self.0.entry_range(path.into()).is_some()
+    }
+
+    pub fn empty_files(&self) -> HashSet<&str> {
+        let empty = self.0.entries().iter().filter(|entry| entry.id.is_empty_blob());
+        empty.filter_map(|entry| str::from_utf8(entry.path(&self.0)).ok()).collect()
+    }
+
     pub fn submodules(&self) -> HashSet<String> {
         let links = self.0.entries().iter().filter(|entry| entry.mode == Mode::COMMIT);
         links.map(|entry| entry.path(&self.0).to_string()).collect()
@@ -110,19 +119,19 @@ impl Index {
 
     /// Has git take the chosen files as unchanged, whatever stands in their place. Gives those that
     /// it did not take so before.
-    pub fn skip(&mut self, is_chosen: impl Fn(&str) -> bool) -> Vec<String> {
-        let mut skipped = vec![];
+    pub fn skip(&mut self, is_chosen: impl Fn(&str) -> bool) -> BTreeSet<String> {
+        let mut skipped = BTreeSet::new();
         for (entry, path) in self.0.entries_mut_with_paths() {
             let path = String::from_utf8_lossy(path);
             if !entry.flags.contains(Flags::SKIP_WORKTREE) && is_chosen(&path) {
                 entry.flags.insert(Flags::SKIP_WORKTREE | Flags::EXTENDED);
-                skipped.push(path.into_owned());
+                skipped.insert(path.into_owned());
             }
         }
         skipped
     }
 
-    pub fn unskip(&mut self, paths: &HashSet<&str>) {
+    pub fn unskip(&mut self, paths: &BTreeSet<String>) {
         for (entry, path) in self.0.entries_mut_with_paths() {
             if paths.contains(&*String::from_utf8_lossy(path)) {
                 entry.flags.remove(Flags::SKIP_WORKTREE);

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use super::{Builder, Shows};
 use crate::error::{Result, Tier};
 use crate::host::read_unchecked;
-use crate::sandbox::git_mirror::{Mirror, SHARED};
+use crate::sandbox::git_mirror::{Mirror, SHARED, Unseen};
 use crate::sandbox::is_within;
 use crate::text::dotenv::is_env_file;
 use crate::text::mask;
@@ -49,6 +49,8 @@ impl<'a> Builder<'a> {
             settings += &format!("[includeIf {place:?}]\npath = {own:?}\n");
             self.add_repository(repository, &hidden, number, &mut view)?;
         }
+        // A root below the top of its repository is a mount of its own.
+        self.set("GIT_DISCOVERY_ACROSS_FILESYSTEM", "1");
         self.put_in_home(".gitconfig", &settings)?;
         Ok(view)
     }
@@ -79,7 +81,8 @@ impl<'a> Builder<'a> {
         let is_writable = !self.inputs.store.is_paused(top.as_str());
         match index {
             Some(index) if self.inputs.may_write_git && is_writable => {
-                self.open_repository(repository, index, skipped, number, view)
+                let hidden = hidden.iter().map(|path| (*path).to_owned()).collect();
+                self.open_repository(repository, index, Unseen { hidden, skipped }, number, view)
             }
             index => {
                 if let Some(reason) = self.reason_to_hide_history(repository, &is_out_of_sight) {
@@ -101,7 +104,7 @@ impl<'a> Builder<'a> {
         &mut self,
         repository: &Repository,
         index: Index,
-        skipped: Vec<String>,
+        unseen: Unseen,
         number: usize,
         view: &mut GitView,
     ) -> Result<()> {
@@ -120,7 +123,7 @@ impl<'a> Builder<'a> {
         }
         view.mirrors.retain(|mirror| mirror.real != own.as_str());
         let mut mirror = Mirror::new(store, folder, own.as_str(), format!("git/{number}"))?;
-        mirror.add_index(folder, index, skipped, repository.is_sha256)?;
+        mirror.add_index(folder, index, unseen, repository.is_sha256)?;
         self.mount_mirror(&mirror);
         view.mirrors.push(mirror);
         Ok(())

@@ -81,6 +81,7 @@ pub struct Confinement {
     pub mirrors: Vec<Mirror>,
     /// Why git's history is out of sight, if it is.
     pub hidden_history: Option<&'static str>,
+    pub may_write_git: bool,
 }
 
 struct Builder<'a> {
@@ -107,7 +108,13 @@ impl Confinement {
         builder.hide_what_is_private();
         builder.fence_roots();
         let Builder { policy, .. } = builder;
-        Ok(Self { policy, guards, mirrors: git.mirrors, hidden_history: git.hidden_history })
+        Ok(Self {
+            policy,
+            guards,
+            mirrors: git.mirrors,
+            hidden_history: git.hidden_history,
+            may_write_git: inputs.may_write_git,
+        })
     }
 }
 
