@@ -20,8 +20,8 @@ const SOURCE_LINES = `apt-get indextargets --no-release-info --format 'deb-src [
 
 export const PROJECTS = {
   npm: {
-    name: "qs-6.13.0",
-    install: `npm pack --silent qs@6.13.0; ${UNPACK} qs-*.tgz; cd project
+    name: "minimist-1.2.8",
+    install: `npm pack --silent minimist@1.2.8; ${UNPACK} minimist-*.tgz; cd project
       npm install --silent --ignore-scripts --legacy-peer-deps
       printf 'node_modules\\ncoverage\\n.nyc_output\\n' > .gitignore`,
     test: "npm run tests-only",

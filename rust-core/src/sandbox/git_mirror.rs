@@ -10,8 +10,8 @@ use crate::host::{Host, HostResult, Kind, OpenFile, Purpose, read_unchecked};
 use crate::store::Store;
 use crate::store::runs::RunFolder;
 use crate::workspace::git::{Index, MOST_INDEX_BYTES};
-use crate::workspace::joined;
 use crate::workspace::survey::upwards;
+use crate::workspace::{joined, real_path};
 
 /// These are the real ones, since what is in them is named by its content.
 pub const SHARED: &[&str] = &["objects", "lfs"];
@@ -85,7 +85,7 @@ impl Mirror {
         let names = host.list(real).unwrap_or_default().into_iter().map(|(name, _)| name);
         let is_passing =
             |name: &str| name == INDEX || name.ends_with(".lock") || name.ends_with(".ipc");
-        let is_there = |name: &str| host.real_path(&joined(real, name)).is_ok();
+        let is_there = |name: &str| real_path(host, &joined(real, name)).is_ok();
         let uncopied = names.filter(|name| !is_state(name) && !is_passing(name) && is_there(name));
         Ok(Self { real: real.to_owned(), uncopied: uncopied.collect(), name, copied, index: None })
     }

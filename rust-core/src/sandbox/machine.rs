@@ -9,7 +9,7 @@ use super::is_within;
 use crate::error::{Code, Error, Result};
 use crate::host::{Host, Kind, Platform};
 use crate::question::Question;
-use crate::workspace::{Roots, joined};
+use crate::workspace::{Roots, joined, real_path};
 
 const SYSTEM_PATH: &str = "/usr/bin:/bin";
 const SEATBELT: &str = "/usr/bin/sandbox-exec";
@@ -60,7 +60,7 @@ impl Account {
 impl Programs {
     pub fn find(host: &dyn Host, roots: &Roots, account: &Account) -> Result<Self> {
         let outside_roots = |path: &str| {
-            let real = host.real_path(path).ok()?;
+            let real = real_path(host, path).ok()?;
             let is_inside = roots.real_paths().iter().any(|root| is_within(&real, root));
             (!is_inside).then_some(real)
         };

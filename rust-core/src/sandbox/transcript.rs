@@ -10,7 +10,7 @@ use crate::text::lines;
 use crate::text::mask::{self, Values};
 use crate::text::output::{Masker, OutputStream, boundary_before};
 use crate::text::placeholder::Masking;
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, real_path};
 
 /// The room for the line that stands for what is left out.
 const GAP_CHARS: usize = 80;
@@ -62,7 +62,7 @@ pub fn masking(
 }
 
 fn read(host: &dyn Host, path: &str) -> Option<Vec<u8>> {
-    read_unchecked(host, &host.real_path(path).ok()?, mask::MOST_ENV_FILE_BYTES).ok()
+    read_unchecked(host, &real_path(host, path).ok()?, mask::MOST_ENV_FILE_BYTES).ok()
 }
 
 impl Transcript {

@@ -3,6 +3,7 @@
 
 use super::record::Contents;
 use crate::host::{Host, HostError, HostResult, Kind, OpenFile, Platform, Purpose, Stat};
+use crate::workspace::real_path;
 
 const OWNER_MODE: u32 = 0o700;
 /// Keeps a tree that was built to be deep from using up the stack.
@@ -26,7 +27,7 @@ impl<'a> Disk<'a> {
     /// Fails if a link lies on the way to `folder`.
     pub fn anchor(self, folder: &str) -> HostResult<Anchor<'a>> {
         let anchor = Anchor::open(self, folder, 0)?;
-        let is_in_place = self.host.real_path(&anchor.way)? == folder;
+        let is_in_place = real_path(self.host, &anchor.way)? == folder;
         if is_in_place { Ok(anchor) } else { Err(HostError::NotAFolder) }
     }
 
@@ -41,7 +42,7 @@ impl<'a> Disk<'a> {
         let file = OpenFile::new(self.host, path, Purpose::Read).ok()?;
         let opened = match self.platform {
             Platform::Linux => self.host.read_link(&way_through(&file)),
-            _ => self.host.real_path(path),
+            _ => real_path(self.host, path),
         };
         let stat = self.host.stat_open(file.handle).ok()?;
         if opened.ok()? != path || stat.kind != Kind::File {

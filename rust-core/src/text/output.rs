@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use anstream::adapter::StripStr;
+use anstream::adapter::StripBytes;
 use encoding_rs::{Decoder, UTF_8};
 
 use super::lines;
@@ -36,7 +36,8 @@ pub struct Masker {
 /// Turns what was written for a terminal into lines of text.
 struct PlainText {
     decoder: Decoder,
-    codes: StripStr,
+    /// Unlike `StripStr`, this keeps its place in a code from one chunk to the next.
+    codes: StripBytes,
     is_after_return: bool,
 }
 
@@ -44,7 +45,7 @@ impl OutputStream {
     pub fn new(masking: Masking) -> Self {
         let plain = PlainText {
             decoder: UTF_8.new_decoder_with_bom_removal(),
-            codes: StripStr::new(),
+            codes: StripBytes::new(),
             is_after_return: false,
         };
         Self { plain, masker: Masker::new(masking), text: String::new(), released: 0 }
@@ -162,7 +163,7 @@ impl PlainText {
     fn append_piece(&mut self, piece: &str, text: &mut String) {
         let line = piece.trim_end_matches(['\n', '\r']);
         let length_before = text.len();
-        for printable in self.codes.strip_next(line) {
+        for printable in self.codes.strip_next(line.as_bytes()).map(String::from_utf8_lossy) {
             text.extend(printable.split(|letter: char| letter.is_control() && letter != '\t'));
         }
         self.is_after_return &= text.len() == length_before;
@@ -176,7 +177,7 @@ impl PlainText {
             self.is_after_return = is_return;
         }
         self.is_after_return &= is_return;
-        self.codes = StripStr::new();
+        self.codes = StripBytes::new();
     }
 }
 

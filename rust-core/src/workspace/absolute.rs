@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::host::{Host, Platform};
+use crate::host::{Host, HostError, HostResult, Platform};
 
 /// `/a/b`, `C:/a/b` or `//server/share/a/b`: an anchor that ends in `/`, then names. It holds no
 /// `.` or `..`.
@@ -96,4 +96,10 @@ impl AbsolutePath {
             same(name, expected).then_some(rest)
         })
     }
+}
+
+/// A path after all links, as text, on a system with one tree of files.
+pub fn real_path(host: &dyn Host, path: &str) -> HostResult<String> {
+    let real = AbsolutePath::parse(&host.real_path(path)?, Platform::Linux);
+    real.map(|real| real.text).ok_or(HostError::BadName)
 }

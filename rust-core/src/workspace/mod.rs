@@ -31,7 +31,7 @@ mod windows;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-pub use absolute::AbsolutePath;
+pub use absolute::{AbsolutePath, real_path};
 pub use batch::{Batch, CheckedRef, Location};
 pub use documents::{Document, Documents};
 pub use draft::{Draft, not_text};

@@ -23,6 +23,7 @@ mod power_cuts;
 mod projects;
 mod properties;
 mod rules;
+mod run;
 mod samples;
 mod state_trouble;
 mod targets;

@@ -1,7 +1,7 @@
 //! Samples of each stored format. Those of released versions are never rewritten.
 
 use cordon_core::Host;
-use cordon_core::host::Kind;
+use cordon_core::host::{Kind, Platform};
 use serde_json::{Value, json};
 
 use crate::audit::verdict;
@@ -94,6 +94,20 @@ fn a_projects_own_folder_of_format_1_opens_whole() {
     let files = [("a.txt", "one\n"), ("b.txt", "old\n"), ("c.txt", "old\n"), ("d/x.txt", "x\n")];
     assert_eq!(world.snapshot(), World::with(&files).snapshot());
     assert!(verdict(&world).contains("is intact, with 7 records"));
+}
+
+/// Its process was killed in a command, which found `a.txt` with one line and `*.log` ignored.
+#[test]
+fn an_interrupted_command_of_format_1_is_journalled() {
+    let world = World::on(Platform::Macos);
+    for (path, text) in [("a.txt", "two\n"), (".gitignore", "*.log\n"), ("a.log", "")] {
+        world.put(path, text);
+    }
+    let sample: Value = serde_json::from_str(include_str!("../samples/command-1.json")).unwrap();
+    put_files(&world, "../state", &sample);
+    let undone = world.agent().command("undo", json!({}));
+    assert_eq!(undone["files"], json!([{ "file_path": "a.txt", "action": "update" }]));
+    assert_eq!(world.text("a.txt"), "one\n");
 }
 
 /// That release was killed in a `replace` of `b.txt` and `c.txt`, between the two.

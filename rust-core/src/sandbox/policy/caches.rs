@@ -5,7 +5,7 @@ use super::home::OWN;
 use super::{Builder, Shows};
 use crate::error::Result;
 use crate::host::mixed;
-use crate::workspace::joined;
+use crate::workspace::{joined, real_path};
 
 const GENERAL: &str = ".cordon-cache";
 #[rustfmt::skip]
@@ -91,7 +91,7 @@ impl Builder<'_> {
     /// What the installation of Go on the search path comes with.
     fn default_go_proxies(&self) -> Option<String> {
         let mut programs = self.inputs.account.search_path().map(|folder| joined(folder, "go"));
-        let go = programs.find_map(|program| self.disk.host.real_path(&program).ok())?;
+        let go = programs.find_map(|program| real_path(self.disk.host, &program).ok())?;
         let defaults = self.read_settings(&joined(go.strip_suffix("/bin/go")?, "go.env"));
         go_proxies_in(&defaults).map(str::to_owned)
     }
@@ -104,7 +104,7 @@ impl Builder<'_> {
 
     /// Gives where the command finds it.
     fn show_users_cache(&mut self, path: &str, name: &str) -> Option<String> {
-        let real = self.disk.host.real_path(path).ok()?;
+        let real = real_path(self.disk.host, path).ok()?;
         let at = if self.can_mount() { format!("{OWN}/caches/{name}") } else { real.clone() };
         if self.is_in_workspace(&real) {
             return None;

@@ -12,7 +12,7 @@ use crate::text::dotenv::is_env_file;
 use crate::text::mask;
 use crate::workspace::git::{Index, Repository};
 use crate::workspace::survey::{under, upwards};
-use crate::workspace::{Intent, joined};
+use crate::workspace::{Intent, joined, real_path};
 
 const WITH_CONTENT: &[&str] = &["objects", "lfs"];
 /// With more tracked files missing from the work tree, one of them is taken to be denied.
@@ -142,7 +142,7 @@ impl<'a> Builder<'a> {
 
     fn empty(&mut self, folder: &str) {
         if self.disk.host.exists(folder) {
-            let real = self.disk.host.real_path(folder).unwrap_or(folder.to_owned());
+            let real = real_path(self.disk.host, folder).unwrap_or(folder.to_owned());
             if self.policy.shows(&real) {
                 self.policy.replace(&real, Shows::EmptyFolder);
             }

@@ -5,7 +5,7 @@ use super::{Builder, Inputs, Shows};
 use crate::error::Result;
 use crate::host::Platform;
 use crate::sandbox::is_within;
-use crate::workspace::joined;
+use crate::workspace::{joined, real_path};
 
 /// Where the sandbox has what belongs to Cordon.
 pub const OWN: &str = "/run/cordon";
@@ -23,7 +23,7 @@ impl Home {
     pub fn new(inputs: &Inputs) -> Result<Self> {
         let disk = inputs.store.disk();
         let given = &inputs.account.home;
-        let real = disk.host.real_path(given).unwrap_or(given.clone());
+        let real = real_path(disk.host, given).unwrap_or(given.clone());
         let source = inputs.folder.make_folder("home")?;
         let mut roots = inputs.workspace.roots().all.iter();
         let is_opened = roots.any(|root| is_within(&real, root.real.as_str()));

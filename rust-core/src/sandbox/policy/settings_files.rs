@@ -9,7 +9,7 @@ use super::{Builder, Shows};
 use crate::error::Result;
 use crate::host::read_unchecked;
 use crate::text::mask::{self, Known};
-use crate::workspace::joined;
+use crate::workspace::{joined, real_path};
 
 const MOST_BYTES: usize = 1 << 20;
 #[rustfmt::skip]
@@ -46,7 +46,7 @@ impl Builder<'_> {
                 let copy =
                     self.inputs.folder.put(&joined("system", &path[1..]), copy.as_bytes())?;
                 let real =
-                    self.disk.host.real_path(path).ok().filter(|real| self.policy.shows(real));
+                    real_path(self.disk.host, path).ok().filter(|real| self.policy.shows(real));
                 real.inspect(|real| self.policy.mount(real, Shows::Readable(copy)));
             }
         }
@@ -105,7 +105,7 @@ impl Builder<'_> {
 
     pub(super) fn read_settings(&self, path: &str) -> String {
         let host = self.disk.host;
-        let bytes = host.real_path(path).and_then(|real| read_unchecked(host, &real, MOST_BYTES));
+        let bytes = real_path(host, path).and_then(|real| read_unchecked(host, &real, MOST_BYTES));
         encoding_rs::UTF_8.decode(&bytes.unwrap_or_default()).0.into_owned()
     }
 }

@@ -4,7 +4,7 @@ use super::{Builder, Policy, Shows};
 use crate::host::{Host, Kind, Platform, read_unchecked};
 use crate::sandbox::is_within;
 use crate::store::anchor::Disk;
-use crate::workspace::joined;
+use crate::workspace::{joined, real_path};
 
 #[rustfmt::skip]
 const LINUX: &[&str] = &[
@@ -59,7 +59,7 @@ impl Builder<'_> {
     /// Hides a file or folder, if the command would find it. What is mounted inside it stays.
     pub(super) fn hide(&mut self, path: &str) {
         let host = self.disk.host;
-        let Ok(real) = host.real_path(path) else { return };
+        let Ok(real) = real_path(host, path) else { return };
         let Ok(Some(stat)) = host.stat(&real) else { return };
         let is_folder = stat.kind == Kind::Folder;
         let mut roots = self.inputs.workspace.roots().all.iter();

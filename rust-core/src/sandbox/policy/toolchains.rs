@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::host::Kind;
 use crate::sandbox::is_within;
 use crate::workspace::survey::upwards;
-use crate::workspace::{built_in, joined};
+use crate::workspace::{built_in, joined, real_path};
 
 #[rustfmt::skip]
 const IN_HOME: &[&str] = &[
@@ -64,7 +64,7 @@ impl Builder<'_> {
     /// The installation that a folder of programs belongs to, with their libraries.
     fn prefix_of(&self, programs: &str) -> Option<String> {
         let host = self.disk.host;
-        let real = host.real_path(programs).ok()?;
+        let real = real_path(host, programs).ok()?;
         let in_opt = upwards(&real).find(|folder| upwards(folder).nth(1) == Some("/opt"));
         let prefix = in_opt.or(real.strip_suffix("/bin"))?;
         let has = |name: &str| host.exists(&joined(prefix, name));
@@ -76,7 +76,7 @@ impl Builder<'_> {
     /// Shows a file or folder under its own path and the one given, unless it holds more than tools.
     pub(super) fn show_tool(&mut self, given: &str) {
         let host = self.disk.host;
-        let Some(real) = given.starts_with('/').then(|| host.real_path(given).ok()).flatten()
+        let Some(real) = given.starts_with('/').then(|| real_path(host, given).ok()).flatten()
         else {
             return;
         };

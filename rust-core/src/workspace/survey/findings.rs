@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::{Class, Survey, packages, upwards};
 use crate::error::{Rule, Tier};
 use crate::host::{Kind, Stat};
-use crate::workspace::joined;
+use crate::workspace::{joined, real_path};
 
 pub struct Finding {
     pub class: Class,
@@ -43,7 +43,7 @@ impl Survey {
         for (path, Finding { class, stat }) in &findings {
             more.extend(match (class, stat.kind) {
                 (Class::Guarded(rule), Kind::Link) => {
-                    host.real_path(path).ok().map(|target| (target, rule.clone()))
+                    real_path(host, path).ok().map(|target| (target, rule.clone()))
                 }
                 (_, Kind::Special) if !class.is_hidden() => Some((path.clone(), special.clone())),
                 (Class::Packages, _) => {
