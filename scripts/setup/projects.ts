@@ -15,7 +15,7 @@ interface Project {
 }
 
 const UNPACK = "tar --strip-components=1 -C project -xf";
-const PRIVATE_APT = `-qq -o Dir::State::Lists="$PWD" -o Dir::Cache="$PWD" -o Dir::Etc::SourceList="$PWD/sources.list" -o Dir::Etc::SourceParts=none`;
+const PRIVATE_APT = `-qq -o Dir::State::Lists="$PWD/lists" -o Dir::Cache="$PWD" -o Dir::Etc::SourceList="$PWD/sources.list" -o Dir::Etc::SourceParts="$PWD/project"`;
 const SOURCE_LINES = `apt-get indextargets --no-release-info --format 'deb-src [trusted=yes] $(REPO_URI) $(RELEASE) main'`;
 
 export const PROJECTS = {
@@ -48,7 +48,7 @@ export const PROJECTS = {
   },
   make: {
     name: "zlib",
-    install: `mkdir partial; ${SOURCE_LINES} | sort -u > sources.list
+    install: `mkdir -p lists/partial; ${SOURCE_LINES} | grep -v security | sort -u > sources.list
       apt-get ${PRIVATE_APT} update; apt-get ${PRIVATE_APT} source --download-only zlib
       ${UNPACK} zlib*.orig.tar.*z*; cd project; ./configure > /dev/null`,
     test: "make clean && make test",

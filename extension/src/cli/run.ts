@@ -1,7 +1,6 @@
 /** `cordon run`: a person's command under the rules, with its output as it comes. */
 
-import { realpathSync } from "node:fs";
-import { sep } from "node:path";
+import { resolve, sep } from "node:path";
 import { cancel, newCancelFlag } from "../engine/cancel.js";
 import { finished } from "../engine/driver.js";
 import type { ToolOutputs, ToolResult } from "../generated/protocol.js";
@@ -57,7 +56,7 @@ function asLine(words: string[]): string {
 /** The current folder, unless the given roots are elsewhere. */
 function startIn(roots: string[] | undefined): string | undefined {
   const here = process.cwd();
-  const holdsHere = (root: string) => (here + sep).startsWith(realpathSync(root) + sep);
+  const holdsHere = (root: string) => (here + sep).startsWith(resolve(root) + sep);
   return (roots?.some(holdsHere) ?? true) ? here : undefined;
 }
 

@@ -11,9 +11,16 @@ use crate::workspace::Roots;
 
 const MOST_NOTED_BYTES: usize = 4 << 20;
 
-/// What the editor has told of while one command ran, with the time of each.
+/// What the editor has told of while one command ran, by path.
 #[derive(Default)]
-pub struct EditorActs(RefCell<BTreeMap<String, (u64, Option<Vec<u8>>)>>);
+pub struct EditorActs(RefCell<BTreeMap<String, Noted>>);
+
+#[derive(Clone)]
+struct Noted {
+    time: u64,
+    /// Absent if no file was there.
+    bytes: Option<Vec<u8>>,
+}
 
 pub enum Act {
     /// `before` is unknown for the user's own.
@@ -37,7 +44,7 @@ impl EditorActs {
     /// A file's bytes are noted too, since the command may go on to change it.
     pub fn note(&self, disk: Disk, path: &str) {
         let bytes = disk.read(path, MOST_NOTED_BYTES).map(|(_, bytes)| bytes);
-        self.0.borrow_mut().insert(path.to_owned(), (disk.host.now(), bytes));
+        self.0.borrow_mut().insert(path.to_owned(), Noted { time: disk.host.now(), bytes });
     }
 }
 
@@ -61,7 +68,7 @@ impl Others {
             let operations = record.header.operations.iter();
             acts.extend(operations.filter_map(act).map(|act| (record.header.time, act)));
         }
-        for (path, (time, bytes)) in editor.0.borrow().clone() {
+        for (path, Noted { time, bytes }) in editor.0.borrow().clone() {
             let saved = bytes.map(|bytes| Contents::File { bytes, mode: None, owner: None });
             acts.push(match saved {
                 Some(after) => (time, Act::Put { path, before: None, after }),

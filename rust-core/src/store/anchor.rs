@@ -61,7 +61,7 @@ impl<'a> Anchor<'a> {
         let handle =
             is_linux.then(|| OpenFile::new(disk.host, path, Purpose::Anchor)).transpose()?;
         let way = handle.as_ref().map_or(path.to_owned(), way_through);
-        Ok(Self { disk, way, depth, handle: handle })
+        Ok(Self { disk, way, depth, handle })
     }
 
     pub fn entry(&self, name: &str) -> String {
