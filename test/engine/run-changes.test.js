@@ -92,10 +92,20 @@ describe("a command's change", ON_LINUX, () => {
       .runner()
       .run("echo a > .gitignore; echo two | tee a a.log out/kept out/new k.pem");
     assert.deepEqual(filesOf(result), ["update .gitignore", "update a", "update out/kept"]);
-    assert.match(warningsOf(result), /can't be undone, as git ignores them: "a.log", "out\/new"/);
+    assert.match(warningsOf(result), /can't be undone, as they are ignored.*: "a.log", "out\/new"/);
     assert.match(
       warningsOf(result),
       /can't be undone, as they are new secret or denied files: "k.pem"/,
+    );
+  });
+
+  test("a file whose name is not UTF-8 is not lost in silence", async (t) => {
+    const space = new CommandSpace(t);
+    fs.writeFileSync(Buffer.concat([Buffer.from(space.path("a")), Buffer.from([0xff])]), "x");
+    assert.equal((await space.runner().run("true")).warnings, undefined);
+    assert.match(
+      warningsOf(await space.runner().run("rm a*")),
+      /can't be undone, as their names are not UTF-8/,
     );
   });
 
@@ -246,6 +256,7 @@ describe("what a command plants", ON_LINUX, () => {
       assert.ok(warningsOf(result).includes(`"${path}" was taken away`), path);
 
     await agent.ok("undo", {});
+    assert.match(space.cli(["undo"]).stdout + space.cli(["undo"]).stderr, /no change left/);
     assert.ok(!space.has("AGENTS.md"));
     const taken = space
       .audit()

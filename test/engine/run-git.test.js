@@ -111,7 +111,7 @@ describe("git with its grant", ON_LINUX, () => {
     const agent = space.runner(["git"]);
     const steps = [
       `git switch -qc a/b && echo two > a.txt && git add -A && ${COMMIT} Second`,
-      "git switch -q main && git merge -q a/b && git update-ref -d refs/heads/a/b",
+      "git switch -q main && git merge -q a/b && git branch -m a/b c && git branch -qd c",
       "git branch a && echo three > a.txt && git -c user.name=a -c user.email=a@example.com stash -q",
       "git pack-refs --all && git stash pop -q",
     ];
@@ -147,7 +147,22 @@ describe("git with its grant", ON_LINUX, () => {
       space.git("log", "-1", "--format=%s") + space.git("-C", "sub", "log", "-1", "--format=%s"),
       "Outer\nInner\n",
     );
-    assert.match(warningsOf(result), /rebase.*within one command/);
+    assert.match(warningsOf(result), /rebase.*within one command[^]*settings lasts only/);
+  });
+
+  test("a switch that cannot update a guarded file says so, and a stash without the grant names it", async (t) => {
+    for (const file of ["AGENTS.md", "CLAUDE.md"]) {
+      const space = repository(t, { "AGENTS.md": "one" });
+      space.git("switch", "-qc", "other");
+      space.git("add", space.put(file, "two"));
+      space.git(...AS_TEST, "commit", "-qm", "Other");
+      space.git("switch", "-q", "main");
+      assert.match(
+        warningsOf(await space.runner(["git"]).run("git switch other")),
+        /`git restore`/,
+      );
+      assert.match(warningsOf(await space.runner().run("echo > a.txt; git stash")), /grant `git`/);
+    }
   });
 
   test("a new submodule is not staged, since git would heed its settings", async (t) => {

@@ -46,6 +46,13 @@ describe("a command's network", ON_LINUX, () => {
     assert.deepEqual([asked, network.asked], [[], []]);
   });
 
+  test("its own server is reached past the proxy, also at the address that servers print", async (t) => {
+    const fetching = "curl -s http://0.0.0.0:8000 http://localhost:8000";
+    const server = `http.createServer((_, answer) => answer.end("own")).listen(8000, "0.0.0.0", () =>
+      child_process.exec("${fetching}", (_, text) => process.stdout.write(text, () => process.exit())))`;
+    assert.equal((await new CommandSpace(t).runner().run(`node -e '${server}'`)).output, "ownown");
+  });
+
   test("a loopback port is forwarded as plain TCP, and taints nothing", async (t) => {
     const space = new CommandSpace(t);
     const database = createServer({ allowHalfOpen: true }, async (socket) => {

@@ -56,6 +56,14 @@ describe("what a command sees", ON_LINUX, () => {
     assert.equal((await agent.run("set -e; . api/.env; wc -c < api/.env")).output, "0\n");
   });
 
+  test("an env file that is a link to outside is empty too", async (t) => {
+    const space = new CommandSpace(t, { "../shared.env": "A=1\n", "../user/dev/env": "A=1\n" });
+    fs.symlinkSync("../shared.env", space.path(".env"));
+    fs.symlinkSync(space.path("../user/dev/env"), space.path(".env.local"));
+    const { exit_code, output } = await space.runner().run("cat .env .env.local");
+    assert.deepEqual([exit_code, output], [0, ""]);
+  });
+
   test("a folder of many secret files is hidden with one mount", async (t) => {
     const value = madeUp();
     const space = new CommandSpace(t);

@@ -196,7 +196,12 @@ describe("a command's output", ON_LINUX, () => {
     const agent = new CommandSpace(t, { ".env": "DATABASE_URL=x\n", "AGENTS.md": "" }).runner();
     for (const command of ["cat ./.env", "echo DATABASE_URL is not set; false"])
       assert.match(warningsOf(await agent.run(command)), /".env" is a secret file.*`secrets`/);
-    assert.equal((await agent.run("ls -a; cat AGENTS.md missing")).warnings, undefined);
+    const innocent = "ls -a; cat AGENTS.md missing; echo FileNotFoundError: Could not resolve a";
+    assert.equal((await agent.run(innocent)).warnings, undefined);
+    assert.match(
+      warningsOf(await agent.run("sed -i s/a/b/ AGENTS.md")),
+      /^No command can change "AGENTS.md"/,
+    );
   });
 });
 
@@ -207,6 +212,7 @@ describe("the doors", ON_LINUX, () => {
     const run = (...args) => space.cli(["run", ...args]);
     const listed = run("--", "printf", "%s|", "a b", "it's", "$HOME", "--http=1");
     assert.deepEqual([listed.stdout, listed.status], ["a b|it's|$HOME|--http=1|", 0]);
+    assert.equal(JSON.parse(run("--json", "--", "echo a").stdout).output, "a\n");
     const changed = run("--", "cat .env; rm sub/a; exit 3");
     assert.deepEqual([changed.stdout, changed.status], ["", 3]);
     assert.match(changed.stderr, /It changed 1 file\. "cordon undo \w+"/);

@@ -30,10 +30,13 @@ export async function run(options: Options): Promise<number> {
     statusBySignal = status;
     cancel(cancelFlag);
   });
-  const show = (output?: string) => void (output && process.stdout.write(output));
+  const show = (output?: string) => void (output && !options.json && process.stdout.write(output));
   const { result } = finished(await engine.call({ tool: "run", args }, {}, cancelFlag, show));
   engine.endChores();
 
+  if (options.json) process.stdout.write(`${JSON.stringify(result)}\n`);
+  const say = (message: string) =>
+    options.json || process.stderr.write(`cordon: ${withVisibleControls(message)}\n`);
   for (const warning of result.warnings ?? []) say(warning);
   if (!result.success) {
     say(result.error);
@@ -58,8 +61,4 @@ function startIn(roots: string[] | undefined): string | undefined {
   const here = process.cwd();
   const holdsHere = (root: string) => (here + sep).startsWith(resolve(root) + sep);
   return (roots?.some(holdsHere) ?? true) ? here : undefined;
-}
-
-function say(message: string): void {
-  process.stderr.write(`cordon: ${withVisibleControls(message)}\n`);
 }

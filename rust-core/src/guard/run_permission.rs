@@ -82,13 +82,16 @@ impl Wanted<'_> {
     }
 
     fn refusal(&self, always_asks: Option<String>, suspension: Option<String>) -> Error {
-        let narrow = plain_words(self.line).map(|mut words| {
-            words.truncate(SUGGESTED_WORDS);
-            format!(
-                ", or with `--allow {}` for commands that start so",
-                quoted(&Grant::Run(words).to_string())
-            )
-        });
+        let narrow = match plain_words(self.line) {
+            Some(words) => {
+                let start = Grant::Run(words.into_iter().take(SUGGESTED_WORDS).collect());
+                format!(
+                    "`--allow {}` covers the commands that start so",
+                    quoted(&start.to_string())
+                )
+            }
+            None => "`run:WORDS` covers no shell operator, substitution or redirection".to_owned(),
+        };
         let next = match (always_asks, suspension) {
             (Some(why), _) => format!("{why} That always asks."),
             (None, Some(why)) => {
@@ -96,11 +99,7 @@ impl Wanted<'_> {
                     "{why} That suspends run grants, unless the user adds `--allow write-after-web`."
                 )
             }
-            (None, None) => format!(
-                "The user can grant it with `--allow run`{}. `run:WORDS` covers no command with a \
-                 shell operator, substitution or redirection.",
-                narrow.unwrap_or_default()
-            ),
+            (None, None) => format!("The user can grant it with `--allow run`. {narrow}."),
         };
         nobody_to_ask("Running this command", &next)
     }

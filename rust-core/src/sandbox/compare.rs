@@ -25,6 +25,8 @@ pub struct Changes {
     pub unkept: Vec<ChangedFile>,
     /// The outermost ignored entries in which something changed.
     pub ignored: BTreeSet<String>,
+    /// What came or went under a name that is not UTF-8.
+    pub unnamable: BTreeSet<String>,
     /// New secret or denied files.
     pub hidden: Vec<String>,
 }

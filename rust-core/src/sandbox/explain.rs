@@ -9,15 +9,17 @@ use crate::host::Kind;
 use crate::text::dotenv;
 use crate::workspace::Workspace;
 
-const REFUSED_WRITE: &[&str] =
-    &["read-only file system", "erofs", "resource busy", "ebusy", "operation not permitted"];
-const MISSING: &[&str] = &["no such file", "enoent", "cannot find", "not found", "can't cd"];
-const REFUSED_CONNECTION: &[&str] = &["connection refused", "econnrefused", "failed to connect"];
+// A phrase in lower case matches in any case, and a system's code only as it stands.
+const REFUSED_BY_MOUNT: &[&str] = &["read-only file system", "EROFS", "resource busy", "EBUSY"];
+const REFUSED_BY_SEATBELT: &[&str] = &["operation not permitted"];
+const MISSING: &[&str] = &["no such file", "ENOENT", "cannot find", "not found", "can't cd"];
+const REFUSED_CONNECTION: &[&str] = &["connection refused", "ECONNREFUSED", "failed to connect"];
 #[rustfmt::skip]
 const NO_NETWORK: &[&str] = &[
-    "could not resolve", "enotfound", "eai_again", "name resolution", "unknownhost",
-    "network is unreachable", "enetunreach",
+    "could not resolve host", "ENOTFOUND", "EAI_AGAIN", "name resolution", "unknownhostexception",
+    "network is unreachable", "ENETUNREACH",
 ];
+const GIT_SWITCHES: &[&str] = &["checkout", "switch", "merge", "rebase", "reset", "pull"];
 const LOOPBACK: &[&str] = &["localhost", "127.0.0.1", "::1"];
 const MOST_GUARDS: usize = 6;
 const SHORTEST_VARIABLE: usize = 4;
@@ -33,44 +35,54 @@ pub struct Case<'a> {
     pub line: &'a str,
     pub output: &'a str,
     pub has_failed: bool,
+    /// Whether the watch has taken something away.
+    pub has_planted: bool,
 }
 
 impl Case<'_> {
     pub fn explanations(&self) -> Vec<String> {
-        let mut all = self.hidden_files();
-        all.extend(self.refused_writes());
+        let refusals = self.lines_with(&[REFUSED_BY_MOUNT, REFUSED_BY_SEATBELT].concat());
+        let mut all = self.hidden_files(&refusals);
+        match self.refused_git(&refusals) {
+            Some(sentence) => all.push(sentence.to_owned()),
+            None => all.extend(self.refused_writes(&refusals)),
+        }
         all.extend(self.hidden_history());
         all.extend(self.paths_outside());
         all.extend(self.direct_connections());
         all
     }
 
-    fn hidden_files(&self) -> Vec<String> {
-        let errors = self.lines_with(&[MISSING, REFUSED_WRITE].concat());
-        let is_wanted = |guard: &&Guard| {
-            names(self.line, guard) || names(&errors, guard) || self.misses_a_variable_of(guard)
-        };
-        let hidden = self.confinement.guards.iter().filter(|guard| guard.is_hidden);
+    fn hidden_files(&self, refusals: &str) -> Vec<String> {
+        let text = [self.line, refusals, &self.lines_with(MISSING)].join("\n");
+        let mut wanted = self.named_in(&text, |guard| guard.is_hidden);
+        if wanted.is_empty() {
+            wanted.extend(
+                self.confinement.guards.iter().filter(|guard| self.misses_a_variable_of(guard)),
+            );
+        }
         let sentence = |guard: &Guard| {
             let (state, next) = match guard.rule.tier {
                 Tier::Secret => (
                     "a secret file",
-                    "If it has to read it, list it in `secrets`, which asks the user",
+                    "To read it, list it in `secrets`, which asks the user. \
+                     For more, it needs their `allow` setting",
                 ),
                 _ => ("hidden from agents", "Only the user's `allow` setting opens it"),
             };
+            let (name, rule) = (self.shown(guard), &guard.rule);
             format!(
-                "{} is {state} (rule {}), so the command could neither read nor change it. {next}.",
-                self.shown(guard),
-                guard.rule
+                "{name} is {state} (rule {rule}), so a command can neither read nor change it. {next}."
             )
         };
-        hidden.filter(is_wanted).take(MOST_GUARDS).map(sentence).collect()
+        wanted.into_iter().take(MOST_GUARDS).map(sentence).collect()
     }
 
     fn misses_a_variable_of(&self, guard: &Guard) -> bool {
-        let file = self.env_files.iter().find(|(path, _)| self.has_failed && *path == guard.path);
-        let Some((_, bytes)) = file else { return false };
+        let file = self.env_files.iter().find(|(path, _)| *path == guard.path);
+        let Some((_, bytes)) = file.filter(|_| self.has_failed && guard.is_hidden) else {
+            return false;
+        };
         let (text, ..) = encoding_rs::UTF_8.decode(bytes);
         let mut variables = dotenv::parse(&text).into_iter().map(|variable| &text[variable.name]);
         variables.any(|name| {
@@ -78,41 +90,52 @@ impl Case<'_> {
         })
     }
 
-    fn refused_writes(&self) -> Vec<String> {
-        let errors = self.lines_with(REFUSED_WRITE);
-        let named: Vec<&Guard> =
-            self.confinement.guards.iter().filter(|guard| names(&errors, guard)).collect();
-        let is_git = errors.contains(".git/");
-        let sentence = |guard: &&Guard| {
+    fn refused_git(&self, refusals: &str) -> Option<&'static str> {
+        let has_git_word = |wanted: &[&str]| {
+            self.uses_git() && words(self.line).any(|word| wanted.contains(&word))
+        };
+        // A stash fails without a word on why.
+        let is_stash_refused =
+            self.has_failed && !self.confinement.may_write_git && has_git_word(&["stash"]);
+        let is_refused = refusals.contains(".git/") || is_stash_refused;
+        let has_switched = has_git_word(GIT_SWITCHES);
+        if has_switched && (self.has_planted || refusals.contains("unable to unlink")) {
+            return Some(
+                "Git could not bring a guarded file up to date, so that now shows as changed or \
+                 deleted. Keep it out of commits, and ask the user to `git restore` it.",
+            );
+        }
+        is_refused.then_some(match self.confinement.may_write_git {
+            true => "No grant lets a command change git's hooks or settings.",
+            false => "Writing to `.git` needs the grant `git`, which the user can give.",
+        })
+    }
+
+    /// A program that writes beside a file and renames names its own file in the error.
+    fn refused_writes(&self, refusals: &str) -> Vec<String> {
+        let mut named = self.named_in(refusals, |_| true);
+        let is_by_mount = !self.lines_with(REFUSED_BY_MOUNT).is_empty();
+        if named.is_empty() && is_by_mount {
+            named = self.named_in(self.line, |_| true);
+        }
+        if named.is_empty() && is_by_mount {
+            let general = "A command can only write in the workspace, its own home and /tmp, and \
+                cannot move or delete a folder that holds a guarded file. No grant changes that.";
+            return vec![general.to_owned()];
+        }
+        let sentence = |guard: &Guard| {
             let next = match guard.rule.tier {
                 Tier::Protected => "Use `edit` or `write`, which ask the user",
                 _ => "Ask the user to make this change",
             };
             format!("No command can change {} (rule {}). {next}.", self.shown(guard), guard.rule)
         };
-        let kept = named.iter().filter(|guard| !guard.is_hidden && !guard.path.ends_with("/.git"));
-        let mut sentences: Vec<String> = kept.take(MOST_GUARDS).map(sentence).collect();
-        if is_git && self.confinement.may_write_git {
-            sentences.push("No grant lets a command change git's hooks or settings.".to_owned());
-        } else if is_git {
-            sentences.push(
-                "Staging and committing need the grant `git`, which the user can give.".to_owned(),
-            );
-        } else if named.is_empty() && !self.lines_with(&REFUSED_WRITE[..4]).is_empty() {
-            sentences.push(
-                "A command can only write in the workspace, its own home and /tmp, and cannot move \
-                 or delete a folder that holds a guarded file. No grant changes that."
-                    .to_owned(),
-            );
-        }
-        sentences
+        named.into_iter().filter(|guard| !guard.is_hidden).take(MOST_GUARDS).map(sentence).collect()
     }
 
     fn hidden_history(&self) -> Option<String> {
         let reason = self.confinement.hidden_history?;
-        let uses_git =
-            words(self.line).any(|word| word == "git") || self.output.contains("fatal: ");
-        uses_git.then(|| {
+        (self.uses_git() || self.output.contains("fatal: ")).then(|| {
             format!(
                 "Git's history is hidden from commands, since {reason}. The grant `git` shows it."
             )
@@ -121,29 +144,24 @@ impl Case<'_> {
 
     /// Only the path's spelling is looked at, so nothing is told of what exists outside.
     fn paths_outside(&self) -> Option<String> {
-        let absolute = |word: &str| match word.strip_prefix('~') {
-            Some(rest) => Some(format!("{}{rest}", self.home)),
-            None if word.starts_with("../") => Some(format!("{}/{word}", self.places.cwd)),
-            None => word.starts_with('/').then(|| word.to_owned()),
-        };
-        let scratch =
-            self.confinement.policy.environment.get("TMPDIR").map_or("/tmp", String::as_str);
+        let policy = &self.confinement.policy;
+        let scratch = policy.environment.get("TMPDIR").map_or("/tmp", String::as_str);
         let is_outside = |word: &&str| {
-            let path = absolute(word).and_then(|path| self.workspace.absolute(&path));
-            path.is_some_and(|path| {
-                let is_own = ["/dev", "/proc"].iter().any(|own| is_within(path.as_str(), own));
-                let is_scratch = path.parent().as_str() == scratch;
-                !is_own && !is_scratch && !self.confinement.policy.shows(path.as_str())
+            self.absolute(word).is_some_and(|path| {
+                let is_own = ["/dev", "/proc"].iter().any(|own| is_within(&path, own));
+                let is_scratch = path.rsplit_once('/').is_some_and(|(folder, _)| folder == scratch);
+                path != "/" && !is_own && !is_scratch && !policy.shows(&path)
             })
         };
         let errors = self.lines_with(MISSING);
-        let mut outside: Vec<String> =
-            words(&errors).filter(is_outside).map(str::to_owned).collect();
+        let paths =
+            words(&errors).filter(|word| word.starts_with(['/', '~']) || word.starts_with("../"));
+        let mut outside: Vec<String> = paths.filter(is_outside).map(str::to_owned).collect();
         outside.dedup();
         (!outside.is_empty()).then(|| {
             format!(
-                "A command sees only the workspace and toolchains, and so not {}. \
-                 The user can open a folder with the grant `read:DIR`.",
+                "A command sees only the workspace and toolchains, so it would not find {} even \
+                 if that exists. The user can open a folder with the grant `read:DIR`.",
                 listed(&outside)
             )
         })
@@ -151,8 +169,8 @@ impl Case<'_> {
 
     fn direct_connections(&self) -> Option<String> {
         if !self.lines_with(NO_NETWORK).is_empty() {
-            let advice = "The command has no network but the proxy that HTTP_PROXY and HTTPS_PROXY name. \
-                The user can let a host through it with the grant `connect:HOST`.";
+            let advice = "The command has no network but the proxy that HTTP_PROXY and HTTPS_PROXY \
+                name. The user can let a host through it with the grant `connect:HOST`.";
             return Some(advice.to_owned());
         }
         let errors = self.lines_with(REFUSED_CONNECTION);
@@ -160,8 +178,8 @@ impl Case<'_> {
         let mut numbers =
             after_host.into_iter().flat_map(words).filter_map(|word| word.parse::<u16>().ok());
         let port = numbers.find(|port| *port > 1);
-        let forwards = &self.confinement.policy.forwards;
-        let is_forwarded = forwards.iter().any(|forward| Some(forward.port) == port);
+        let is_forwarded =
+            self.confinement.policy.forwards.iter().any(|forward| Some(forward.port) == port);
         (!errors.is_empty() && !is_forwarded).then(|| {
             let port = port.map_or("PORT".to_owned(), |port| port.to_string());
             format!(
@@ -171,10 +189,44 @@ impl Case<'_> {
         })
     }
 
+    /// The guards that a path in `text` leads to. The command may have changed its folder, so where a
+    /// path leads to none from `cwd`, any that ends in it counts.
+    fn named_in(&self, text: &str, is_wanted: impl Fn(&Guard) -> bool) -> Vec<&Guard> {
+        let is_mentioned = |guard: &&Guard| is_wanted(guard) && text.contains(name_of(guard));
+        let guards: Vec<&Guard> = self.confinement.guards.iter().filter(is_mentioned).collect();
+        let mut named: Vec<&Guard> = vec![];
+        for word in
+            words(text).filter(|word| guards.iter().any(|guard| word.contains(name_of(guard))))
+        {
+            let path = self.absolute(word).unwrap_or_default();
+            let exact = guards.iter().find(|guard| is_within(&path, &guard.path));
+            let meant = exact.or_else(|| guards.iter().find(|guard| may_lead_to(word, guard)));
+            if let Some(guard) =
+                meant.filter(|guard| named.iter().all(|other| other.path != guard.path))
+            {
+                named.push(guard);
+            }
+        }
+        named
+    }
+
+    fn absolute(&self, word: &str) -> Option<String> {
+        let path = match word.strip_prefix('~') {
+            Some(rest) => format!("{}{rest}", self.home),
+            None if word.starts_with('/') => word.to_owned(),
+            None => format!("{}/{word}", self.places.cwd),
+        };
+        Some(self.workspace.absolute(&path)?.as_str().to_owned())
+    }
+
+    fn uses_git(&self) -> bool {
+        words(self.line).any(|word| word == "git")
+    }
+
     fn lines_with(&self, phrases: &[&str]) -> String {
         let has_phrase = |line: &&str| {
-            let line = line.to_ascii_lowercase();
-            phrases.iter().any(|phrase| line.contains(phrase))
+            let lower = line.to_ascii_lowercase();
+            phrases.iter().any(|phrase| line.contains(phrase) || lower.contains(phrase))
         };
         self.output.split_inclusive('\n').filter(has_phrase).collect()
     }
@@ -184,17 +236,16 @@ impl Case<'_> {
     }
 }
 
-/// Whether a path in `text` could be the guarded one, or lie in it.
-fn names(text: &str, guard: &Guard) -> bool {
-    let name = guard.path.rsplit('/').next().unwrap_or_default();
-    let leads_there = |word: &str| {
-        let parts: Vec<&str> =
-            word.split('/').filter(|part| !["", ".", ".."].contains(part)).collect();
-        let Some(at) = parts.iter().position(|part| *part == name) else { return false };
-        let may_hold_the_rest = at + 1 == parts.len() || guard.stat.kind != Kind::File;
-        may_hold_the_rest && guard.path.ends_with(&format!("/{}", parts[..=at].join("/")))
-    };
-    text.contains(name) && words(text).any(leads_there)
+/// Whether a relative path could be the guarded one, or lie in it.
+fn may_lead_to(word: &str, guard: &Guard) -> bool {
+    let parts: Vec<&str> = word.split('/').filter(|part| !["", ".", ".."].contains(part)).collect();
+    let Some(at) = parts.iter().position(|part| *part == name_of(guard)) else { return false };
+    let may_hold_the_rest = at + 1 == parts.len() || guard.stat.kind != Kind::File;
+    may_hold_the_rest && guard.path.ends_with(&format!("/{}", parts[..=at].join("/")))
+}
+
+fn name_of(guard: &Guard) -> &str {
+    guard.path.rsplit('/').next().unwrap_or_default()
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

@@ -22,6 +22,8 @@ const STATE: &[&str] = &[
 ];
 const SEQUENCES: &[&str] = &["rebase-merge", "rebase-apply", "sequencer"];
 const INDEX: &str = "index";
+/// Git rewrites this to rename or delete a branch, so it gets a copy, which is then thrown away.
+const SETTINGS: &str = "config";
 const MOST_LEVELS: usize = 32;
 
 type Files = BTreeMap<String, Vec<u8>>;
@@ -56,7 +58,7 @@ pub struct Unseen {
 }
 
 /// Takes all that the command changed in git, or nothing. Gives what its caller has to be told.
-pub fn copy_back(mirrors: &[Mirror], host: &dyn Host, folder: &RunFolder) -> Option<String> {
+pub fn copy_back(mirrors: &[Mirror], host: &dyn Host, folder: &RunFolder) -> Vec<String> {
     let write = |all: Vec<Changes>| {
         let mut each = mirrors.iter().zip(&all);
         let written = each.try_for_each(|(mirror, changes)| mirror.write(host, changes));
@@ -64,13 +66,22 @@ pub fn copy_back(mirrors: &[Mirror], host: &dyn Host, folder: &RunFolder) -> Opt
     };
     let changes: Result<_, String> =
         mirrors.iter().map(|mirror| mirror.changes(host, folder)).collect();
+    let mut notes = vec![];
     if let Err(why) = changes.and_then(write) {
-        return Some(format!("What the command staged or committed was not kept, since {why}."));
+        notes.push(format!("What the command staged or committed was not kept, since {why}."));
     }
-    let advice = "A rebase or a series of picks has to end within one command, since its to-do list \
-        is not kept. No branch has lost anything: `git switch -f BRANCH` goes back to one.";
-    let is_unfinished = mirrors.iter().any(|mirror| mirror.has_unfinished_sequence(host, folder));
-    is_unfinished.then(|| advice.to_owned())
+    if mirrors.iter().any(|mirror| mirror.has_unfinished_sequence(host, folder)) {
+        let advice = "A rebase or a series of picks has to end within one command, since its to-do \
+            list is not kept. No branch has lost anything: `git switch -f BRANCH` goes back to one.";
+        notes.push(advice.to_owned());
+    }
+    let copy_of = |mirror: &Mirror| settings_in(host, folder.path.join(&mirror.name).as_str());
+    if mirrors.iter().any(|mirror| copy_of(mirror) != settings_in(host, &mirror.real)) {
+        notes.push(
+            "A change to git's settings lasts only for the command that makes it.".to_owned(),
+        );
+    }
+    notes
 }
 
 impl Mirror {
@@ -82,9 +93,13 @@ impl Mirror {
             folder.put(&joined(&name, &path), &bytes)?;
             copied.insert(path, blake3::hash(&bytes).into());
         }
+        if let Some(settings) = settings_in(host, real) {
+            folder.put(&joined(&name, SETTINGS), &settings)?;
+        }
         let names = host.list(real).unwrap_or_default().into_iter().map(|(name, _)| name);
-        let is_passing =
-            |name: &str| name == INDEX || name.ends_with(".lock") || name.ends_with(".ipc");
+        let is_passing = |name: &str| {
+            [INDEX, SETTINGS].contains(&name) || name.ends_with(".lock") || name.ends_with(".ipc")
+        };
         let is_there = |name: &str| real_path(host, &joined(real, name)).is_ok();
         let uncopied = names.filter(|name| !is_state(name) && !is_passing(name) && is_there(name));
         Ok(Self { real: real.to_owned(), uncopied: uncopied.collect(), name, copied, index: None })
@@ -195,6 +210,10 @@ impl Unseen {
     fn covers(&self, path: &str) -> bool {
         self.skipped.contains(path) || upwards(path).any(|path| self.hidden.contains(path))
     }
+}
+
+fn settings_in(host: &dyn Host, git: &str) -> Option<Vec<u8>> {
+    read_unchecked(host, &joined(git, SETTINGS), MOST_INDEX_BYTES).ok()
 }
 
 fn is_state(name: &str) -> bool {

@@ -40,9 +40,10 @@ impl Changes {
     /// Where none of it can be undone, the caller has said so already.
     pub fn beyond_undo(&self, workspace: &Workspace, can_undo: bool) -> Vec<String> {
         let unkept = self.unkept.iter().filter(|_| can_undo).map(|file| &file.file_path.0);
-        let kinds: [(&str, Vec<&String>); 3] = [
+        let kinds: [(&str, Vec<&String>); 4] = [
             ("they are too large to keep, or unreadable", unkept.collect()),
-            ("git ignores them", self.ignored.iter().collect()),
+            ("they are ignored, or installed packages", self.ignored.iter().collect()),
+            ("their names are not UTF-8", self.unnamable.iter().collect()),
             ("they are new secret or denied files", self.hidden.iter().collect()),
         ];
         let sentence = |(why, paths): (&str, Vec<&String>)| {

@@ -19,7 +19,7 @@ const MOST_TAKEN_BYTES: usize = 256 << 20;
 /// Something guarded that was not there before the command.
 pub struct Arrival {
     pub path: String,
-    is_hidden: bool,
+    tier: Tier,
     /// Where the link led that it has replaced.
     link: Option<String>,
 }
@@ -28,6 +28,7 @@ pub struct Arrival {
 pub struct Watch {
     /// The arrivals that may stay while the command runs.
     tolerated: HashSet<String>,
+    pub has_taken: bool,
     /// What the caller has to be told.
     pub notes: Vec<String>,
 }
@@ -82,9 +83,8 @@ impl Watch {
             items.any(|item| matches!(item.standing, Standing::Guarded | Standing::Packages))
         };
         let new = survey.guarded().filter(|(path, _)| !was_guarded(path));
-        let mut arrivals: Vec<Arrival> = new
-            .map(|(path, rule)| Arrival { path, is_hidden: rule.tier >= Tier::Secret, link: None })
-            .collect();
+        let mut arrivals: Vec<Arrival> =
+            new.map(|(path, rule)| Arrival { path, tier: rule.tier, link: None }).collect();
         for (path, item) in
             ledger.items.iter().filter(|(_, item)| item.standing == Standing::Guarded)
         {
@@ -93,7 +93,7 @@ impl Watch {
             {
                 arrivals.push(Arrival {
                     path: path.clone(),
-                    is_hidden: false,
+                    tier: Tier::ReadOnly,
                     link: Some(target.clone()),
                 });
             }
@@ -111,7 +111,8 @@ impl Watch {
         others: &Others,
     ) -> Handled {
         let mut handled = Handled::default();
-        for Arrival { path, is_hidden, link } in arrivals {
+        for Arrival { path, tier, link } in arrivals {
+            let is_hidden = tier >= Tier::Secret;
             let is_others = others.maker_of(&path).is_some_and(|act| is_as_left_by(disk, act));
             if is_hidden || is_others {
                 handled.exposed =
@@ -120,13 +121,19 @@ impl Watch {
                 continue;
             }
             let shown = quoted(&workspace.show_absolute(&path));
+            let next = if tier == Tier::Protected {
+                "Use `write`, which asks the user"
+            } else {
+                "Leave it to the user"
+            };
+            self.has_taken = true;
             let note = match take_away(disk, &path, link.as_deref(), &mut handled.taken) {
                 Ok(()) if link.is_some() => {
                     format!("The link {shown} is guarded, and was put back.")
                 }
                 Ok(()) => format!(
                     "{shown} was taken away, since no command may make a protected or read-only file. \
-                     It is kept in the journal. Use `write`, which asks the user."
+                     It is kept in the journal. {next}."
                 ),
                 Err(error) => {
                     self.tolerated.insert(path);

@@ -146,6 +146,7 @@ impl Call {
             store: &self.store,
             folder,
             account: &account,
+            private_settings: &self.shared.private_settings,
             surveyed: &surveyed,
             granted: &granted,
             places: &places,
@@ -199,7 +200,7 @@ impl Call {
         workspace: &Rc<Workspace>,
         prepared: Prepared<'_>,
         Followed { ending, timed_out, log, mut masker, mut notes }: Followed,
-        Settled { changes, change_id, notes: settling_notes }: Settled,
+        Settled { changes, change_id, has_planted, notes: settling_notes }: Settled,
     ) -> Result<Finished> {
         let room = window::budget(workspace.settings()) / 2;
         let (output, truncated) = log.excerpt(room);
@@ -215,6 +216,7 @@ impl Call {
             line: &prepared.command.line,
             output: &output,
             has_failed: ending.exit_code != 0,
+            has_planted,
         };
         notes.extend(case.explanations());
         let mut warnings = [prepared.warnings, notes, settling_notes].concat();

@@ -35,6 +35,7 @@ pub struct Scene {
     ledger: Ledger,
     editor: Rc<EditorActs>,
     watch: Watch,
+    unnamable: BTreeSet<String>,
     /// When the command was gone, if that was a while ago.
     ended_ms: Option<f64>,
 }
@@ -42,6 +43,7 @@ pub struct Scene {
 pub struct Settled {
     pub changes: Changes,
     pub change_id: Option<String>,
+    pub has_planted: bool,
     pub notes: Vec<String>,
 }
 
@@ -52,7 +54,15 @@ impl Scene {
         ledger: Ledger,
         editor: Rc<EditorActs>,
     ) -> Self {
-        Self { workspace, survey, ledger, editor, watch: Watch::default(), ended_ms: None }
+        Self {
+            unnamable: survey.unnamable(),
+            workspace,
+            survey,
+            ledger,
+            editor,
+            watch: Watch::default(),
+            ended_ms: None,
+        }
     }
 }
 
@@ -65,10 +75,11 @@ impl Call {
 
         let lock = self.lock_regardless(&scene.workspace.projects()).await?;
         let others = self.others(&scene);
-        let Scene { workspace, survey, mut ledger, watch, ended_ms, .. } = scene;
+        let Scene { workspace, survey, mut ledger, watch, unnamable, ended_ms, .. } = scene;
         let (mirrors, can_undo) = (std::mem::take(&mut ledger.mirrors), ledger.can_undo);
         let comparison = Comparison::new(&self.store, &workspace, ledger, others);
-        let changes = comparison.with(&survey.findings(), |stat| is_later(stat, ended_ms));
+        let mut changes = comparison.with(&survey.findings(), |stat| is_later(stat, ended_ms));
+        changes.unnamable = &unnamable ^ &survey.unnamable();
         drop(lock);
         let change_id = self.journal(&workspace, &survey, &changes.differences).await?;
 
@@ -80,7 +91,7 @@ impl Call {
                 "Another command is running here, so some of this change may be its doing.".into(),
             );
         }
-        Ok(Settled { changes, change_id, notes })
+        Ok(Settled { changes, change_id, has_planted: watch.has_taken, notes })
     }
 
     /// Gives a hidden file that somebody else has made, and that the command could read.
@@ -97,7 +108,7 @@ impl Call {
         let Handled { taken, exposed } =
             scene.watch.handle(self.store.disk(), &scene.workspace, arrivals, &others);
         if !taken.is_empty() {
-            let id = lock.record_observed(&scene.workspace, &taken)?;
+            let id = lock.record_observed(observed::WATCH, &scene.workspace, &taken)?;
             let files = observed::as_shown(&scene.workspace, &observed::summary(&taken));
             scene
                 .watch
@@ -137,7 +148,7 @@ impl Call {
         let scene =
             Scene { ended_ms, ..Scene::new(workspace.clone(), survey, ledger, Rc::default()) };
 
-        let Settled { changes, change_id, mut notes } = self.settle(scene, folder).await?;
+        let Settled { changes, change_id, mut notes, .. } = self.settle(scene, folder).await?;
         let event = json!({ "event": "command", "tool": "run", "outcome": "interrupted" });
         notes
             .extend(self.log_change(event, change_id.as_deref(), &changes.files(&workspace)).await);
@@ -176,7 +187,7 @@ impl Call {
         let projects: BTreeSet<String> =
             inner.chain(workspace.projects()).filter(is_touched).collect();
         let lock = self.lock_regardless(&Vec::from_iter(projects)).await?;
-        lock.record_observed(workspace, differences).map(Some)
+        lock.record_observed(observed::COMMAND, workspace, differences).map(Some)
     }
 
     fn others(&self, scene: &Scene) -> Others {

@@ -14,6 +14,7 @@ use crate::host::Host;
 use crate::index::OpenIndexes;
 use crate::sandbox::machine::Programs;
 use crate::sandbox::others::EditorActs;
+use crate::sandbox::policy::system::PrivateSettings;
 use crate::store::{Store, StoreConfig};
 use crate::toolkit::Registry;
 use crate::toolkit::session::Sessions;
@@ -35,6 +36,7 @@ pub struct Shared {
     pub refusals: RefCell<RefusalCount>,
     /// The sandbox that has held on decoys.
     pub proved: RefCell<Option<Programs>>,
+    pub private_settings: PrivateSettings,
     /// One for each command that is running.
     editor_acts: RefCell<Vec<Weak<EditorActs>>>,
 }
@@ -56,6 +58,7 @@ impl Shared {
             usage: RefCell::default(),
             refusals: RefCell::default(),
             proved: RefCell::default(),
+            private_settings: PrivateSettings::default(),
             editor_acts: RefCell::default(),
         })
     }

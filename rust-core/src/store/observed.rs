@@ -6,7 +6,9 @@ use crate::change::{Action, ChangedFile};
 use crate::error::Result;
 use crate::workspace::Workspace;
 
-const TOOL: &str = "run";
+/// What a record names as its tool: for a command's change, and for what was taken away from one.
+pub const COMMAND: &str = "run";
+pub const WATCH: &str = "watch";
 
 /// What became of one path.
 pub struct Difference {
@@ -73,6 +75,7 @@ impl ChangeLock {
     /// Gives the change's id.
     pub fn record_observed(
         &self,
+        tool: &str,
         workspace: &Workspace,
         differences: &[Difference],
     ) -> Result<String> {
@@ -93,7 +96,7 @@ impl ChangeLock {
             version: VERSION,
             id: commit.id.clone(),
             time: self.store.host.now(),
-            tool: TOOL.to_owned(),
+            tool: tool.to_owned(),
             root: workspace.roots().first_path().to_owned(),
             projects: self.projects.clone(),
             undoes: vec![],

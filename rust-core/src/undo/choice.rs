@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::error::{Code, Error, Result, quoted};
 use crate::store::history::{BadRecord, Listed};
+use crate::store::observed;
 
 /// What an undo was asked for.
 #[derive(Clone, Copy)]
@@ -159,8 +160,9 @@ impl<History: Iterator<Item = Result<Listed, BadRecord>>> Reader<History> {
     }
 }
 
+/// What the watch took away only comes back when its own id is named.
 fn is_standing_change(listed: &Listed) -> bool {
-    !listed.is_undone && listed.header.undoes.is_empty()
+    listed.header.tool != observed::WATCH && !listed.is_undone && listed.header.undoes.is_empty()
 }
 
 fn newest_first(ids: &[String]) -> Vec<String> {

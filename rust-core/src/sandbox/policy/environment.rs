@@ -38,7 +38,7 @@ const FIXED: &[(&str, &str)] = &[
     ("PIP_DISABLE_PIP_VERSION_CHECK", "1"),
 ];
 const PROXY_VARIABLES: &[&str] = &["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"];
-const LOOPBACK: &str = "localhost,127.0.0.1,::1";
+const LOOPBACK: &str = "localhost,127.0.0.1,::1,0.0.0.0";
 
 impl Builder<'_> {
     pub(super) fn add_environment(&mut self) {

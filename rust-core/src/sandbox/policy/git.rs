@@ -1,7 +1,7 @@
 //! Git's part of a policy. A hidden file looks empty, so git gets an index that has it pass over those,
 //! and a list that has it ignore the untracked ones.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::{Builder, Shows};
 use crate::error::{Result, Tier};
@@ -11,7 +11,7 @@ use crate::sandbox::is_within;
 use crate::text::dotenv::is_env_file;
 use crate::text::mask;
 use crate::workspace::git::{Index, Repository};
-use crate::workspace::survey::{under, upwards};
+use crate::workspace::survey::{Class, under, upwards};
 use crate::workspace::{Intent, joined, real_path};
 
 const WITH_CONTENT: &[&str] = &["objects", "lfs"];
@@ -168,7 +168,11 @@ impl<'a> Builder<'a> {
         let Some(index) = &repository.index else { return Some("Cordon cannot read its index") };
         let surveyed = self.inputs.surveyed;
         let mut missing = vec![];
-        for relative in index.paths() {
+        let top = repository.top.as_str();
+        let open =
+            under(&surveyed.findings, top).filter(|(_, found)| found.class == Class::Ordinary);
+        let ordinary: HashSet<&str> = open.map(|(path, _)| &path[top.len() + 1..]).collect();
+        for relative in index.paths().filter(|path| !ordinary.contains(path)) {
             let path = joined(repository.top.as_str(), relative);
             if !surveyed.holds(&path) {
                 return Some("it tracks files outside the workspace");

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::{Builder, Shows};
+use super::home::OWN;
+use super::{Builder, Mount, Shows};
 use crate::error::{Rule, Tier};
 use crate::host::{Kind, Stat};
 use crate::sandbox::is_within;
+use crate::text::dotenv::is_env_file;
 use crate::workspace::AbsolutePath;
 use crate::workspace::survey::{Finding, Survey, under, upwards};
 
@@ -117,6 +119,31 @@ impl Builder<'_> {
             if inputs.store.is_paused(top) && self.policy.shows(top) {
                 self.policy.show(top);
                 self.pin(top);
+            }
+        }
+    }
+
+    /// An env file that is a link to outside would lead nowhere, and a program would trip over it. The
+    /// link is only read, so nothing is told of what exists there.
+    pub(super) fn end_links_to_env_files(&mut self, guards: &[Guard]) {
+        let is_env_link = |guard: &&Guard| {
+            guard.stat.kind == Kind::Link && guard.path.rsplit('/').next().is_some_and(is_env_file)
+        };
+        for Guard { path, .. } in guards.iter().filter(is_env_link) {
+            let target = self.disk.host.read_link(path).unwrap_or_default();
+            let spelled =
+                if target.starts_with('/') { target } else { format!("{path}/../{target}") };
+            let Some(target) = self.inputs.workspace.absolute(&spelled) else { continue };
+            let target = target.as_str();
+            let is_scratch =
+                |mount: &Mount| mount.shows == Shows::Scratch || mount.at == self.home.at;
+            let is_free = self.policy.covering(target).is_none_or(is_scratch)
+                && !self.policy.has_mount_within(target);
+            if self.can_mount()
+                && is_free
+                && !["/dev", "/proc", OWN].iter().any(|own| is_within(target, own))
+            {
+                self.policy.mount(target, Shows::EmptyFile);
             }
         }
     }

@@ -66,6 +66,7 @@ pub struct Inputs<'a> {
     pub store: &'a Store,
     pub folder: &'a RunFolder,
     pub account: &'a Account,
+    pub private_settings: &'a system::PrivateSettings,
     /// The workspace's own folders, and those that `read:DIR` opens.
     pub surveyed: &'a Surveyed,
     pub granted: &'a [Surveyed],
@@ -103,6 +104,7 @@ impl Confinement {
         builder.add_toolchains()?;
         builder.add_settings_files()?;
         let git = builder.add_git()?;
+        builder.end_links_to_env_files(&guards);
         builder.add_caches()?;
         builder.add_network();
         builder.hide_what_is_private();

@@ -1,5 +1,8 @@
 //! The system's part of a policy: its programs and libraries, without what is private among them.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
 use super::{Builder, Policy, Shows};
 use crate::host::{Host, Kind, Platform, read_unchecked};
 use crate::sandbox::is_within;
@@ -24,10 +27,29 @@ const MACOS: &[&str] = &[
 const SOURCES: &[&str] = &["/usr/src", "/usr/local/src"];
 const SETTINGS: &str = "/etc";
 const DEEPEST_SETTINGS: usize = 4;
+const SETTINGS_LAST_MS: u64 = 60_000;
 const OTHERS_READ: u32 = 0o004;
 const MOST_SOCKET_LIST_BYTES: usize = 16 << 20;
 /// The columns of `/proc/net/unix` before the path.
 const SOCKET_COLUMNS: usize = 7;
+
+/// What in the system's settings is not for everyone to read, and when that was found.
+#[derive(Default)]
+pub struct PrivateSettings(RefCell<Option<(u64, Vec<String>)>>);
+
+impl PrivateSettings {
+    fn now(&self, host: &dyn Host) -> Vec<String> {
+        let recent =
+            self.0.take().filter(|(time, _)| host.now().abs_diff(*time) < SETTINGS_LAST_MS);
+        let (time, paths) = recent.unwrap_or_else(|| {
+            let mut paths = vec![];
+            unreadable_to_others(host, SETTINGS, DEEPEST_SETTINGS, &mut paths);
+            (host.now(), paths)
+        });
+        self.0.replace(Some((time, paths.clone())));
+        paths
+    }
+}
 
 pub fn show_programs(Disk { host, platform }: Disk, policy: &mut Policy) {
     for path in if platform == Platform::Linux { LINUX } else { MACOS } {
@@ -48,7 +70,7 @@ impl Builder<'_> {
         private.extend(SOURCES.iter().map(|path| (*path).to_owned()));
         private.push(self.home.real.clone());
         if self.can_mount() {
-            unreadable_to_others(host, SETTINGS, DEEPEST_SETTINGS, &mut private);
+            private.extend(self.inputs.private_settings.now(host));
             private.extend(sockets(host));
         }
         for path in private {
@@ -98,6 +120,6 @@ fn sockets(host: &dyn Host) -> Vec<String> {
         let path = (0..SOCKET_COLUMNS).try_fold(line, past_column)?;
         path.starts_with('/').then(|| path.to_owned())
     };
-    let paths: std::collections::BTreeSet<String> = table.lines().filter_map(path_in).collect();
+    let paths: BTreeSet<String> = table.lines().filter_map(path_in).collect();
     paths.into_iter().collect()
 }

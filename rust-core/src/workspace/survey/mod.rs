@@ -6,7 +6,7 @@ mod classify;
 mod findings;
 mod packages;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
@@ -132,6 +132,27 @@ impl Survey {
         })
     }
 
+    /// The unignored entries whose names are not UTF-8, and so cannot be opened.
+    pub fn unnamable(&self) -> BTreeSet<String> {
+        let is_garbled = |entry: &&Entry| {
+            entry.class == Class::Ordinary && entry.name.contains(char::REPLACEMENT_CHARACTER)
+        };
+        let in_folder = |(path, folder): (&String, &Surveyed)| -> Vec<String> {
+            folder
+                .entries
+                .iter()
+                .flatten()
+                .filter(is_garbled)
+                .map(|entry| joined(path, &entry.name))
+                .collect()
+        };
+        self.folders
+            .iter()
+            .flat_map(in_folder)
+            .filter(|path| !self.workspace.host.exists(path))
+            .collect()
+    }
+
     /// The folders that may not be listed.
     pub fn closed(&self) -> impl Iterator<Item = &str> {
         let closed = self.folders.iter().filter(|(_, folder)| folder.entries.is_none());
@@ -184,7 +205,7 @@ impl Survey {
     fn forget_what_left(&mut self, path: &str, old: Vec<Entry>) {
         let is_folder = |entry: &&Entry| entry.kind == Kind::Folder;
         let now = self.folders.get(path).and_then(|folder| folder.entries.as_ref());
-        let stayed: std::collections::HashSet<&str> =
+        let stayed: HashSet<&str> =
             now.into_iter().flatten().filter(is_folder).map(|entry| &*entry.name).collect();
         let left = old.iter().filter(is_folder).filter(|entry| !stayed.contains(&*entry.name));
         for gone in left.map(|entry| joined(path, &entry.name)).collect::<Vec<_>>() {
