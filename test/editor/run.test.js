@@ -23,6 +23,7 @@ test("a command is shown whole, streams masked, is stopped, and is undone withou
     command: "echo made > made.txt\ncat token.txt; sleep 600 # \u202e",
   });
   await panel.locator(".approval").getByText("sleep 600 # ‹U+202E›").waitFor();
+  assert.equal(await panel.getByRole("button", { name: "Stop" }).count(), 0);
   await click(panel, "Allow Once");
   await panel.getByLabel("The command's output").getByText("⟦secret:github").waitFor();
   assert.equal((await bench.call("ls", {})).success, true);

@@ -13,6 +13,8 @@ import type { WindowEngine } from "./window-engine.js";
 
 /** Calls that are sent within this time of a request share its notification. */
 const TOGETHER_MS = 150;
+/** With more, a notification cuts its buttons' labels short. */
+const MOST_OFFERS = 2;
 const REJECT = "Reject";
 const REVIEW = "Review";
 
@@ -57,7 +59,8 @@ export class Approvals implements vscode.Disposable {
     );
     const timer = setTimeout(() => this.waiting.get(id)?.answer("late"), patienceMs);
     const files = request.files.map((file) => ({ ...file, texts: undefined }));
-    this.history.update(id, { approval: { ...request, files }, explanation: request.explanation });
+    const { explanation } = request;
+    this.history.update(id, { approval: { ...request, files }, explanation, output: undefined });
     this.changed.fire(this.waiting.size);
     // A notification cannot be taken back once the panel has been answered, so only one of the two
     // asks.
@@ -138,7 +141,8 @@ function commonOffers(requests: ApprovalRequest[]): ApprovalRequest["offers"] {
   const offers = requests[0]?.offers ?? [];
   return offers
     .filter(({ choice }) => choice !== "file" && choice !== "folder")
-    .filter(({ label }) => isMadeByAll(label));
+    .filter(({ label }) => isMadeByAll(label))
+    .slice(0, MOST_OFFERS);
 }
 
 /** The agent's own words come last, so that they cannot push a caution out of sight. */

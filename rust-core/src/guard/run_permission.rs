@@ -31,18 +31,14 @@ impl Circumstances<'_> {
         if !self.can_ask {
             return Err(wanted.refusal(always_asks, suspension.filter(|_| is_covered)));
         }
-        let any = Offer::new(
-            Choice::Session,
-            "Allow Any Command for This Session",
-            vec![Grant::Run(vec![])],
-        );
+        let any = Offer::new(Choice::Session, "Allow Any Command", vec![Grant::Run(vec![])]);
         let this = vec![Grant::RunExactly(wanted.line.to_owned())];
         let further = match (&always_asks, &suspension) {
             (Some(_), _) => vec![],
             (None, Some(_)) if is_covered => vec![Offer::restore()],
             (None, Some(_)) => vec![any],
             (None, None) => {
-                vec![Offer::new(Choice::Command, "Allow This Command for This Session", this), any]
+                vec![Offer::new(Choice::Command, "Allow This Command", this), any]
             }
         };
         let asked = serde_json::json!([wanted.line, wanted.cwd, wanted.secrets]).to_string();
