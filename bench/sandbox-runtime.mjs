@@ -4,7 +4,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 
-const [library, root] = process.argv.slice(2);
+const [library = "", root = ""] = process.argv.slice(2);
 const { SandboxManager } = await import(library);
 process.chdir(root);
 await SandboxManager.initialize({

@@ -66,6 +66,9 @@ ${list(Object.keys(settings))}];
 export const HOSTS = [
 ${list(lists.hosts ?? [])}];
 
+export const HOST_TITLES = [
+${list(lists.hostTitles ?? [])}];
+
 export const DENY_FILES = [
 ${list(lists.denyFiles ?? [])}];
 `;

@@ -5,6 +5,8 @@ import { join } from "node:path";
 import { build, pack } from "../build.js";
 import { CORE_ENV, coreOptions } from "../core.js";
 import { setUpBrowser, setUpEditor } from "../setup/editor.js";
+import { setUpAgents } from "../setup/agents.js";
+import { setUpRipgrep } from "../setup/peers.js";
 import { setUpBubblewrap } from "../setup/bubblewrap.js";
 import { setUpRust } from "../setup/rust.js";
 import { say, start, startInBackground, Stop, together } from "../shell.js";
@@ -15,11 +17,12 @@ const IN_TURN = {
   editor: testEditor,
   install: testInstall,
   projects: testProjects,
+  agents: testAgents,
 };
 /** These mostly compile, and do so on the processor time that the others leave. */
 const IN_BACKGROUND = { rust: testRust, lint };
 /** These take minutes each, and only run when they are named. */
-const SLOW = ["install", "projects"];
+const SLOW = ["install", "projects", "agents"];
 const RUST_FOLDERS = ["rust-core", "scripts"];
 
 const names = Object.keys({ ...IN_TURN, ...IN_BACKGROUND });
@@ -106,9 +109,26 @@ async function testProjects(): Promise<void> {
   await runTestsIn("test/projects");
 }
 
-function runTestsIn(folder: string): Promise<void> {
+/** The agents get a network with loopback alone, so all that they need is fetched first. */
+async function testAgents(): Promise<void> {
+  if (process.platform !== "linux") throw new Stop("The stage agents needs Linux.");
+  setUpAgents();
+  setUpRipgrep();
+  say("Driving five real agents with a scripted model");
+  await runTestsIn("test/agents", [
+    "bwrap",
+    "--dev-bind",
+    "/",
+    "/",
+    "--unshare-net",
+    "--die-with-parent",
+  ]);
+}
+
+function runTestsIn(folder: string, wrapper: string[] = []): Promise<void> {
   const names = readdirSync(folder).filter((name) => name.endsWith(".test.js"));
   const files = names.map((name) => `${folder}/${name}`);
   const options = ["--import", "tsx", "--test", "--test-concurrency=1", "--test-reporter=spec"];
-  return start(process.execPath, [...options, ...files]);
+  const [program = "", ...args] = [...wrapper, process.execPath, ...options, ...files];
+  return start(program, args);
 }

@@ -10,6 +10,17 @@ export function check(options: Options): Promise<number> {
   return print(options, "check", { paths: options.operands });
 }
 
+export async function doctor(options: Options): Promise<number> {
+  refuseOperands(options, 1);
+  const reply = await startEngine(options).order(
+    "doctor",
+    { host: options.operands[0] },
+    { format: "text" },
+  );
+  const status = report(options, reply);
+  return reply.result.success && reply.result.has_fault ? 1 : status;
+}
+
 export function changes(options: Options): Promise<number> {
   refuseOperands(options);
   return print(options, "changes", {});

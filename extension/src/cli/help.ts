@@ -17,22 +17,35 @@ const TOPICS: Record<string, Topic> = {
     details:
       "It shows the change first, and in a terminal asks. " +
       `--allow and --set are passed on to the agent's Cordon.
+  --strict           Recommended: turn its own file and shell tools off, so that Cordon's stand in
   --remove           Take Cordon's entries out again
   --dry-run          Only show the change
   -y, --yes          Do not ask`,
-    examples: ["cordon setup claude --allow 'write:src/**'", "cordon setup gemini --remove"],
+    examples: [
+      "cordon setup claude --strict --allow 'write:src/**'",
+      "cordon setup gemini --remove",
+    ],
+  },
+  doctor: {
+    usage: "doctor [HOST]",
+    summary: "Try each set-up and the sandbox, and say what is guarded and what is not",
+    details: "It exits with 1 on a fault.",
+    examples: ["cordon doctor", "cordon doctor codex"],
   },
   mcp: {
     usage: "mcp [--http [PORT]]",
     summary: "Serve the tools over MCP: on stdio, or on 127.0.0.1",
     details:
       "Over HTTP each request needs a token. " +
-      "Without PORT a free one is taken, and the URL is printed.",
+      "Without PORT a free one is taken, and the URL is printed.\n" +
+      "  --results FORM     text, or both to add each result's fields (default: text for a known agent)\n" +
+      "  --follow-worktree  If started in a git worktree of --root, work in that",
     examples: ["cordon mcp --root ~/project", "cordon mcp --http 7410 --allow write"],
   },
   hook: {
     usage: "hook --host HOST",
-    summary: "Judge a call to an agent's own file tool, given on stdin",
+    summary: "Judge a call to an agent's own tool, given on stdin",
+    details: "  --strict           Deny all of its file and shell tools",
     examples: [
       `echo '{"tool_name": "Read", "tool_input": {"file_path": ".env"}}' | ` +
         "cordon hook --host claude",

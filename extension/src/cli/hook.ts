@@ -4,7 +4,14 @@
  */
 
 import { homedir } from "node:os";
-import { type Options, refuseOperands, startEngine, UsageError } from "./options.js";
+import {
+  type Options,
+  projectAround,
+  refuseOperands,
+  rootsOf,
+  startEngine,
+  UsageError,
+} from "./options.js";
 
 export async function hook(options: Options): Promise<number> {
   refuseOperands(options);
@@ -13,11 +20,18 @@ export async function hook(options: Options): Promise<number> {
   const chunks: Buffer[] = [];
   for await (const chunk of process.stdin as AsyncIterable<Buffer>) chunks.push(chunk);
   const text = Buffer.concat(chunks).toString().trim();
-  const engine = startEngine(options, options.roots ? undefined : folderOf(text));
+  const folder = folderOf(text);
+  // From a worktree, the agent's own tools can still reach the first checkout.
+  const checkouts = [
+    ...rootsOf(options, folder),
+    ...rootsOf({ ...options, "follow-worktree": false }),
+  ];
+  const engine = startEngine(options, options.roots ? checkouts : projectAround(folder));
   const { result } = await engine.order("hook", {
     host: options.host,
     text,
     user_folder: homedir(),
+    strict: options.strict,
   });
   if (!result.success)
     throw new Error(`The call is blocked, since Cordon could not check it. ${result.error}`);

@@ -2,7 +2,7 @@
 
 import { VERSION } from "../version.js";
 import { call } from "./call.js";
-import { audit, changes, check, memory, pause, state, token, undo } from "./commands.js";
+import { audit, changes, check, doctor, memory, pause, state, token, undo } from "./commands.js";
 import { help } from "./help.js";
 import { hook } from "./hook.js";
 import { mcp } from "./mcp.js";
@@ -18,6 +18,7 @@ const COMMANDS = new Map(
     mcp,
     hook,
     setup,
+    doctor,
     check,
     changes,
     undo,

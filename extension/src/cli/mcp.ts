@@ -1,21 +1,27 @@
 /** `cordon mcp`. The SDK is large, so no other command loads it. */
 
+import type { Results } from "../generated/protocol.js";
 import { type Options, refuseOperands, startEngine, UsageError } from "./options.js";
+
+const RESULTS: Results[] = ["text", "both"];
 
 export async function mcp(options: Options): Promise<number> {
   refuseOperands(options, options.http ? 1 : 0);
   const [port = "0"] = options.operands;
   if (!/^\d+$/.test(port) || Number(port) > 65535)
     throw new UsageError(`--http takes a port, not "${port}".`);
+  const results = RESULTS.find((name) => name === options.results);
+  if (options.results !== undefined && !results)
+    throw new UsageError(`--results is text or both, not "${options.results}".`);
   const engine = startEngine(options);
   if (!options.http) {
     const { serveOnStdio } = await import("../mcp/stdio.js");
-    serveOnStdio(engine);
+    serveOnStdio(engine, results);
     return 0;
   }
   try {
     const { serveOnHttp } = await import("../mcp/http.js");
-    const url = await serveOnHttp(engine, Number(port));
+    const url = await serveOnHttp(engine, Number(port), results);
     process.stdout.write(
       options.json ? `${JSON.stringify({ url })}\n` : `Cordon serves MCP at ${url}\n`,
     );

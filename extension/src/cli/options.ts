@@ -5,19 +5,22 @@ import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { Engine } from "../engine/engine.js";
 import { describeMachine } from "../engine/machine.js";
-import type { Assignment, Format } from "../generated/protocol.js";
+import type { Assignment, Format, RootConfig } from "../generated/protocol.js";
 import { withV8Flags } from "./tuning.js";
 
 /** The commands that take an option, where not all do. */
-const TAKEN_BY: Record<string, string> = {
-  http: "mcp",
-  host: "hook",
-  timeout: "run",
-  expires: "token create",
-  grace: "token rotate",
-  remove: "setup",
-  "dry-run": "setup",
-  yes: "setup",
+const TAKEN_BY: Record<string, string[]> = {
+  http: ["mcp"],
+  results: ["mcp"],
+  host: ["hook"],
+  "follow-worktree": ["mcp", "hook"],
+  strict: ["setup", "hook"],
+  timeout: ["run"],
+  expires: ["token create"],
+  grace: ["token rotate"],
+  remove: ["setup"],
+  "dry-run": ["setup"],
+  yes: ["setup"],
 };
 
 const FORMATS: Format[] = ["json", "text"];
@@ -43,6 +46,9 @@ export function parseCommandLine(args: string[]) {
         json: { type: "boolean" },
         http: { type: "boolean" },
         host: { type: "string" },
+        results: { type: "string" },
+        strict: { type: "boolean" },
+        "follow-worktree": { type: "boolean" },
         timeout: { type: "string" },
         expires: { type: "string" },
         grace: { type: "string" },
@@ -58,26 +64,31 @@ export function parseCommandLine(args: string[]) {
   const known = FORMATS.find((name) => name === format);
   if (!known) throw new UsageError(`--format is json or text, not "${format}".`);
   for (const [name, takenBy] of Object.entries(TAKEN_BY)) {
-    if (name in values && !positionals.join(" ").startsWith(takenBy))
-      throw new UsageError(`Only ${takenBy} takes --${name}.`);
+    if (name in values && !takenBy.some((command) => positionals.join(" ").startsWith(command)))
+      throw new UsageError(`Only ${takenBy.join(" or ")} takes --${name}.`);
   }
   const [command, ...operands] = positionals;
   const assignments = set.map(parseSetting);
   return { ...rest, command, operands, roots, grants, assignments, format: known, dryRun };
 }
 
-/** `inside` is a folder somewhere in the project, which stands in for the roots. */
-export function startEngine(
-  { command, roots = ["."], grants, assignments }: Options,
-  inside?: string,
-): Engine {
+/** The folders of `--root`. With `--follow-worktree`, they are those of the checkout at `folder`. */
+export function rootsOf(options: Options, folder = "."): RootConfig[] {
+  const follows = options["follow-worktree"] ? resolve(folder) : undefined;
+  return (options.roots ?? ["."]).map((root) => ({ path: resolve(root), follows }));
+}
+
+/** The project that a folder lies in, as the only root. */
+export function projectAround(folder: string): RootConfig[] {
+  return [{ path: resolve(folder), is_inside: true }];
+}
+
+export function startEngine(options: Options, roots = rootsOf(options)): Engine {
+  const { command, grants, assignments } = options;
   const config = {
     ...describeMachine(),
     process: `cordon ${command} (process ${process.pid})`,
-    roots:
-      inside === undefined
-        ? roots.map((root) => ({ path: resolve(root) }))
-        : [{ path: resolve(inside), is_inside: true }],
+    roots,
     settings: {},
     assignments,
     grants,

@@ -5,7 +5,7 @@ import { cancel, newCancelFlag } from "../engine/cancel.js";
 import { finished } from "../engine/driver.js";
 import type { ToolOutputs, ToolResult } from "../generated/protocol.js";
 import { withVisibleControls } from "../plain-text.js";
-import { type Options, startEngine, UsageError } from "./options.js";
+import { type Options, projectAround, startEngine, UsageError } from "./options.js";
 import { insteadOfStopping } from "./signals.js";
 
 /** A person can stop a command themselves, so by default it gets all the time that there is. */
@@ -20,8 +20,8 @@ export async function run(options: Options): Promise<number> {
   if (options.operands.length === 0) throw new UsageError("Name a command: cordon run -- COMMAND");
   const timeout_seconds = Number(options.timeout ?? MOST_SECONDS);
   if (!(timeout_seconds > 0)) throw new UsageError("--timeout takes a number of seconds.");
-  const inside = options.roots ? undefined : ".";
-  const engine = startEngine({ ...options, grants: [...options.grants, "run"] }, inside);
+  const roots = options.roots ? undefined : projectAround(".");
+  const engine = startEngine({ ...options, grants: [...options.grants, "run"] }, roots);
   const args = { command: asLine(options.operands), cwd: startIn(options.roots), timeout_seconds };
 
   const cancelFlag = newCancelFlag();

@@ -2,15 +2,20 @@
 
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { movedHome } from "../engine/machine.js";
+import { movedHome, stableNodePath } from "../engine/machine.js";
 import { HOSTS } from "../generated/names.js";
 import { report } from "./commands.js";
 import { type Options, refuseOperands, startEngine, UsageError } from "./options.js";
 import { forPerson } from "./terminal.js";
 
+const STRICT =
+  "Its own shell is still unguarded, and its own file tools mask nothing. " +
+  "Add --strict, which is recommended, to have Cordon's tools stand in for them.";
+const DOCTOR = '"cordon doctor" tries it all, and says what is still open.';
+
 export async function setup(options: Options): Promise<number> {
   refuseOperands(options, 1);
-  const { remove, operands, grants, assignments } = options;
+  const { remove, strict, operands, grants, assignments } = options;
   const host = operands[0]?.toLowerCase() ?? "";
   if (!HOSTS.includes(host)) throw new UsageError(`setup takes one of: ${HOSTS.join(", ")}.`);
   const grantOptions = grants.flatMap((scope) => ["--allow", withAbsoluteFolder(scope)]);
@@ -21,8 +26,12 @@ export async function setup(options: Options): Promise<number> {
   const args = {
     host,
     remove,
+    strict,
     home: movedHome(),
-    program: [stableNodePath(), join(dirname(fileURLToPath(import.meta.url)), "cordon.js")],
+    program: [
+      stableNodePath(process.execPath),
+      join(dirname(fileURLToPath(import.meta.url)), "cordon.js"),
+    ],
     options: [...grantOptions, ...settingOptions],
   };
   const engine = startEngine(options);
@@ -42,7 +51,8 @@ export async function setup(options: Options): Promise<number> {
     ? `Cordon's entries for ${host} are removed.\n`
     : `Cordon is set up for ${host}: restart it. ` +
       "The entries name paths on this machine, so keep them out of version control.\n";
-  return report(options, { ...done, text: [outcome] });
+  const advice = remove ? [] : [...done.result.conditions, ...(strict ? [] : [STRICT]), DOCTOR];
+  return report(options, { ...done, text: [outcome, ...advice.map((line) => `${line}\n`)] });
 }
 
 async function isConfirmed(): Promise<boolean> {
@@ -52,13 +62,6 @@ async function isConfirmed(): Promise<boolean> {
   const answer = await terminal.question("Make this change? [y/N] ").catch(() => "");
   terminal.close();
   return /^\s*y(es)?\s*$/i.test(answer);
-}
-
-/**
- * Homebrew deletes a version's own folder when it upgrades, and keeps a link to the current one.
- */
-function stableNodePath(): string {
-  return process.execPath.replace(/\/Cellar\/(node[^/]*)\/[^/]+\//, "/opt/$1/");
 }
 
 /** Makes a `read:` grant absolute, since a hook runs in whichever folder the agent is in. */

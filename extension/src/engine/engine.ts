@@ -24,7 +24,7 @@ import type { Processes } from "./processes.js";
 
 /** The questions that the machine can answer. */
 type OwnQuestion = "work" | "wait" | "resolve" | "http" | ProcessQuestion;
-type ProcessQuestion = "describe" | "listen" | "launch" | "follow";
+type ProcessQuestion = "describe" | "listen" | "launch" | "follow" | "execute";
 
 /** A step that a door has to act on. */
 export type DoorStep = Exclude<Step, { step: OwnQuestion }>;
@@ -182,6 +182,7 @@ export class Engine {
       describe: async () => (await loaded()).describe(),
       listen: async (purpose) => (await loaded()).listen(purpose),
       launch: async (launch) => (await loaded()).launch(launch),
+      execute: async (question) => (await loaded()).execute(question),
       follow: async (follow) => {
         onStep?.(follow.shown);
         return (await loaded()).follow(follow);

@@ -30,6 +30,11 @@ export function movedHome(): string | undefined {
   return process.env.CORDON_HOME || process.env.XDG_STATE_HOME ? describeMachine().home : undefined;
 }
 
+/** Homebrew deletes a version's own folder when it upgrades, and keeps a link to the current one. */
+export function stableNodePath(node: string): string {
+  return node.replace(/\/Cellar\/(node[^/]*)\/[^/]+\//, "/opt/$1/");
+}
+
 function stateFolder(platform: Platform): string {
   switch (platform) {
     case "windows":

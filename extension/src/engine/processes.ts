@@ -6,10 +6,12 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Follow, Launch, Listen } from "../generated/protocol.js";
 import type { AnswerTo } from "./driver.js";
+import { execute } from "./execute.js";
 import { Gateway } from "./gateway.js";
 import { Program } from "./program.js";
 
 export class Processes {
+  readonly execute = execute;
   private program: Program | undefined;
   private servers: Server[] = [];
   private decoyVisits = 0;

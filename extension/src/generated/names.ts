@@ -36,6 +36,7 @@ export const SETTING_KEYS = [
   "limits.defaultLines",
   "limits.maxLineChars",
   "limits.maxResultChars",
+  "limits.maxTextChars",
   "limits.maxRequestBytes",
   "limits.maxEdits",
   "limits.journalBytes",
@@ -72,6 +73,17 @@ export const HOSTS = [
   "vscode",
   "copilot",
   "gemini",
+  "codex",
+  "opencode",
+];
+
+export const HOST_TITLES = [
+  "Claude Code",
+  "VS Code's agent mode",
+  "Copilot CLI",
+  "Gemini CLI",
+  "Codex",
+  "opencode",
 ];
 
 export const DENY_FILES = [

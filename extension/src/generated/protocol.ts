@@ -45,6 +45,9 @@ export type Answer =
     }
   | {
       follow: Followed;
+    }
+  | {
+      execute: Executed;
     };
 /* */
 export type Approval =
@@ -70,10 +73,22 @@ export type Responded =
   | {
       unreachable: string;
     };
+/* */
+export type Executed =
+  | {
+      output: string;
+    }
+  | {
+      complaint: string;
+    };
 /**
  * What a door wants of a result.
  */
 export type Format = "json" | "text";
+/**
+ * What an MCP client is sent of a result.
+ */
+export type Results = "text" | "both";
 /* */
 export type ReadOutput =
   | ReadResult
@@ -164,6 +179,8 @@ export type GateResult =
       reason: string;
       message: string;
     };
+/* */
+export type FindingState = ("works" | "fault" | "open") | "check";
 /**
  * A call goes on when `Core::resume` is given a question's ticket, which works once.
  */
@@ -235,6 +252,11 @@ export type Step =
       step: "follow";
       ticket: string;
       question: Follow;
+    }
+  | {
+      step: "execute";
+      ticket: string;
+      question: Execute;
     };
 /**
  * Has been through [`Clean::new`], and so through NFC, exactly once: nothing else makes one, and
@@ -249,11 +271,11 @@ export type Listen = "proxy" | "decoy";
 export interface ToolArgs {
   read: {
     /**
-     * The file, relative to the workspace, such as `src/app.ts`. In a workspace of several folders, start with the folder's name. An absolute path inside the workspace also works; `..` never does.
+     * Relative to the workspace. With several folders, start with the folder's name.
      */
     file_path?: string;
     /**
-     * Several files to read in one call, in place of file_path. They share one result's room.
+     * Several files, in place of file_path.
      */
     file_paths?: string[];
     /**
@@ -265,19 +287,19 @@ export interface ToolArgs {
      */
     line_count?: number;
     /**
-     * The character of the first line to start at, from 1. Use it to read on in a line that was cut.
+     * To read on in a line that was cut.
      */
     start_column?: number;
     /**
-     * The encoding of a file that has no BOM and is not in the workspace's, such as `windows-1252`.
+     * If the file has no BOM, and is not in the workspace's.
      */
     encoding?: string;
     /**
-     * An indexed GitHub repository, in place of the workspace.
+     * An indexed GitHub repository.
      */
     repo?: string;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -287,7 +309,7 @@ export interface ToolArgs {
      */
     file_path: string;
     /**
-     * The file's whole text, without line numbers and with nothing left out.
+     * The whole text.
      */
     content: string;
     /**
@@ -299,11 +321,11 @@ export interface ToolArgs {
      */
     encoding?: string;
     /**
-     * Overwrite even if the file changed since you read it, or text that you have not seen would be lost. Set it only when that is what the user wants.
+     * Overwrite even text that you have not seen. Only if the user wants that.
      */
     force?: boolean;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -313,35 +335,35 @@ export interface ToolArgs {
      */
     file_path: string;
     /**
-     * The text to replace, exactly as `read` shows it but without line numbers. Empty creates a new file.
+     * Exactly as `read` shows it. Empty creates a file.
      */
     old_string: string;
     /**
-     * The text to put there, taken literally. Empty deletes the old text.
+     * Taken literally.
      */
     new_string: string;
     /**
-     * How many matches there must be; all of them are replaced. The default is 1.
+     * How many must match. The default is 1.
      */
     expected_replacements?: number;
     /**
-     * Replace every match, however many there are.
+     * Replace every match.
      */
     replace_all?: boolean;
     /**
-     * Match only where the text is not part of a longer word.
+     * Not inside a longer word.
      */
     whole_word?: boolean;
     /**
-     * Overlook indentation, trailing space, typographic quotes, dashes and spaces, and Unicode normalisation. New lines then take the file's indentation.
+     * Overlook indentation, trailing space and typographic variants.
      */
     loose?: boolean;
     /**
-     * The encoding of a file that has no BOM and is not in the workspace's.
+     * If the file has no BOM, and is not in the workspace's.
      */
     encoding?: string;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -355,44 +377,44 @@ export interface ToolArgs {
      */
     edits: {
       /**
-       * The text to replace, exactly as `read` shows it but without line numbers. Empty creates a new file.
+       * Exactly as `read` shows it. Empty creates a file.
        */
       old_string: string;
       /**
-       * The text to put there, taken literally. Empty deletes the old text.
+       * Taken literally.
        */
       new_string: string;
       /**
-       * How many matches there must be; all of them are replaced. The default is 1.
+       * How many must match. The default is 1.
        */
       expected_replacements?: number;
       /**
-       * Replace every match, however many there are.
+       * Replace every match.
        */
       replace_all?: boolean;
       /**
-       * Match only where the text is not part of a longer word.
+       * Not inside a longer word.
        */
       whole_word?: boolean;
       /**
-       * Overlook indentation, trailing space, typographic quotes, dashes and spaces, and Unicode normalisation. New lines then take the file's indentation.
+       * Overlook indentation, trailing space and typographic variants.
        */
       loose?: boolean;
       /**
-       * The encoding of a file that has no BOM and is not in the workspace's.
+       * If the file has no BOM, and is not in the workspace's.
        */
       encoding?: string;
     }[];
     /**
-     * If true, the default, one failing edit leaves the file untouched. If false, the other edits are still made.
+     * If false, the other edits are made even if one fails.
      */
     fail_fast?: boolean;
     /**
-     * The encoding of a file that has no BOM and is not in the workspace's.
+     * If the file has no BOM, and is not in the workspace's.
      */
     encoding?: string;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -402,7 +424,7 @@ export interface ToolArgs {
      */
     patch: string;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -421,7 +443,7 @@ export interface ToolArgs {
      */
     include?: string;
     /**
-     * Match only where the text is not part of a longer word.
+     * Not inside a longer word.
      */
     whole_word?: boolean;
     /**
@@ -429,7 +451,7 @@ export interface ToolArgs {
      */
     expected_replacements?: number;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -443,7 +465,7 @@ export interface ToolArgs {
      */
     to: string;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -453,7 +475,7 @@ export interface ToolArgs {
      */
     file_path: string;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -469,7 +491,7 @@ export interface ToolArgs {
       [k: string]: string;
     };
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -487,11 +509,11 @@ export interface ToolArgs {
      */
     timeout_seconds?: number;
     /**
-     * Secret files that this one command may read, such as `.env`. This always asks the user, and the command then has no network.
+     * Secret files that it may read, such as `.env`. This asks the user, and leaves it no network.
      */
     secrets?: string[];
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -501,7 +523,7 @@ export interface ToolArgs {
      */
     change_id?: string;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -523,15 +545,15 @@ export interface ToolArgs {
      */
     depth?: number;
     /**
-     * Follow links that stay inside the workspace.
+     * Those that stay in the workspace.
      */
     follow_symlinks?: boolean;
     /**
-     * Also look at what .gitignore lists, and in node_modules and .git.
+     * Also what git ignores, node_modules and .git.
      */
     include_ignored?: boolean;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -558,19 +580,19 @@ export interface ToolArgs {
      */
     sort_by_time?: boolean;
     /**
-     * An indexed GitHub repository, in place of the workspace.
+     * An indexed GitHub repository.
      */
     repo?: string;
     /**
-     * Follow links that stay inside the workspace.
+     * Those that stay in the workspace.
      */
     follow_symlinks?: boolean;
     /**
-     * Also look at what .gitignore lists, and in node_modules and .git.
+     * Also what git ignores, node_modules and .git.
      */
     include_ignored?: boolean;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -593,7 +615,7 @@ export interface ToolArgs {
      */
     literal?: boolean;
     /**
-     * Match only where the text is not part of a longer word.
+     * Not inside a longer word.
      */
     whole_word?: boolean;
     /**
@@ -617,19 +639,19 @@ export interface ToolArgs {
      */
     offset?: number;
     /**
-     * An indexed GitHub repository, in place of the workspace.
+     * An indexed GitHub repository.
      */
     repo?: string;
     /**
-     * Follow links that stay inside the workspace.
+     * Those that stay in the workspace.
      */
     follow_symlinks?: boolean;
     /**
-     * Also look at what .gitignore lists, and in node_modules and .git.
+     * Also what git ignores, node_modules and .git.
      */
     include_ignored?: boolean;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -656,15 +678,15 @@ export interface ToolArgs {
      */
     clear?: boolean;
     /**
-     * Follow links that stay inside the workspace.
+     * Those that stay in the workspace.
      */
     follow_symlinks?: boolean;
     /**
-     * Also look at what .gitignore lists, and in node_modules and .git.
+     * Also what git ignores, node_modules and .git.
      */
     include_ignored?: boolean;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -674,11 +696,11 @@ export interface ToolArgs {
      */
     path?: string;
     /**
-     * An indexed GitHub repository, in place of the workspace.
+     * An indexed GitHub repository.
      */
     repo?: string;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -697,7 +719,7 @@ export interface ToolArgs {
      */
     include?: string;
     /**
-     * An indexed GitHub repository, in place of the workspace.
+     * An indexed GitHub repository.
      */
     repo?: string;
     /**
@@ -705,7 +727,7 @@ export interface ToolArgs {
      */
     max_results?: number;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -715,7 +737,7 @@ export interface ToolArgs {
      */
     ids: string[];
     /**
-     * An indexed GitHub repository, in place of the workspace.
+     * An indexed GitHub repository.
      */
     repo?: string;
     /**
@@ -723,7 +745,7 @@ export interface ToolArgs {
      */
     context?: number;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -737,7 +759,7 @@ export interface ToolArgs {
      */
     start_line?: number;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -751,7 +773,7 @@ export interface ToolArgs {
      */
     urls: string[];
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -769,7 +791,7 @@ export interface ToolArgs {
      */
     object: string;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -783,7 +805,7 @@ export interface ToolArgs {
      */
     include_untrusted?: boolean;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -867,6 +889,11 @@ export interface RootConfig {
    * Whether the path is only somewhere in the project, whose top has to be found.
    */
   is_inside?: boolean;
+  /**
+   * A folder that an agent works in. If it lies in another checkout of this root's repository, the
+   * same folder of that checkout is the root.
+   */
+  follows?: string;
 }
 /* */
 export interface Assignment {
@@ -1011,6 +1038,11 @@ export interface Caller {
    * Whether it can have a model write.
    */
   has_model?: boolean;
+  /**
+   * The name that an MCP client gives itself.
+   */
+  program?: string;
+  results?: Results;
 }
 /* */
 export interface Document {
@@ -1745,6 +1777,21 @@ export interface HookResult {
 export interface SetupResult {
   files: ChangedFile[];
   diff: string;
+  /**
+   * What the user has to do or know before it binds.
+   */
+  conditions: string[];
+}
+/* */
+export interface DoctorResult {
+  findings: Finding[];
+  has_fault: boolean;
+}
+/* */
+export interface Finding {
+  about: string;
+  state: FindingState;
+  text: string;
 }
 /* */
 export interface Reply {
@@ -1758,6 +1805,10 @@ export interface Reply {
    * What a model is shown, if the door asked for it, in parts that a chat passes on whole.
    */
   text: string[];
+  /**
+   * Whether the caller is to get that text without the result's fields.
+   */
+  is_text_alone?: boolean;
 }
 /**
  * Put this request to the user.
@@ -1991,6 +2042,18 @@ export interface Route {
   addresses: string[];
 }
 /**
+ * Run this outside any sandbox, with these variables on top of the user's, and give it `input`.
+ */
+export interface Execute {
+  words: string[];
+  variables: {
+    [k: string]: string;
+  };
+  cwd: string;
+  input: string;
+  patience_ms: number;
+}
+/**
  * What every successful change adds to its tool's result.
  */
 export interface Changed {
@@ -2009,7 +2072,7 @@ export interface CommandArgs {
   check: {
     paths: string[];
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -2020,28 +2083,28 @@ export interface CommandArgs {
      */
     read_only?: boolean;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
   unrestrict: {
     path: string;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
   review_rules: {
     path: string;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
   changes: {
     most?: number;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -2056,14 +2119,14 @@ export interface CommandArgs {
      */
     change_ids?: string[];
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
   audit_list: {
     most?: number;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -2076,14 +2139,14 @@ export interface CommandArgs {
      */
     grant: string;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
   pause: {
     is_paused: boolean;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -2093,7 +2156,7 @@ export interface CommandArgs {
      */
     path?: string;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -2104,14 +2167,14 @@ export interface CommandArgs {
      */
     repository?: string;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
   clear_taint: {
     session: string;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -2123,14 +2186,14 @@ export interface CommandArgs {
      */
     promote: boolean;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
   tools: {
     with_results?: boolean;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -2141,7 +2204,7 @@ export interface CommandArgs {
      */
     is_partial?: boolean;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -2152,7 +2215,7 @@ export interface CommandArgs {
      */
     is_partial?: boolean;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -2163,7 +2226,7 @@ export interface CommandArgs {
      */
     expires?: string;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -2175,7 +2238,7 @@ export interface CommandArgs {
      */
     grace?: string;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -2186,7 +2249,7 @@ export interface CommandArgs {
      */
     scope?: string;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -2197,7 +2260,7 @@ export interface CommandArgs {
      */
     scope?: string;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -2208,7 +2271,7 @@ export interface CommandArgs {
      */
     project: string;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -2233,7 +2296,7 @@ export interface CommandArgs {
      */
     is_unasked?: boolean;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -2248,7 +2311,11 @@ export interface CommandArgs {
      */
     user_folder: string;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Deny all of the host's own file and shell tools.
+     */
+    strict?: boolean;
+    /**
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -2266,13 +2333,27 @@ export interface CommandArgs {
      * The state folder, if it has been moved.
      */
     home?: string;
+    /**
+     * Turn the agent's own file and shell tools off.
+     */
+    strict?: boolean;
     remove?: boolean;
     /**
      * Only say what would change.
      */
     preview?: boolean;
     /**
-     * One sentence on why you make this call. The user sees it.
+     * Why, for the user.
+     */
+    explanation?: string;
+  };
+  doctor: {
+    /**
+     * The default is each that is set up.
+     */
+    host?: string;
+    /**
+     * Why, for the user.
      */
     explanation?: string;
   };
@@ -2342,6 +2423,7 @@ export interface CommandOutputs {
   gate: GateResult;
   hook: HookResult;
   setup: SetupResult & Partial<Changed>;
+  doctor: DoctorResult;
 }
 
 export type CommandName = keyof CommandArgs;

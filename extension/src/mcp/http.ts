@@ -12,7 +12,7 @@ import type { AddressInfo } from "node:net";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler, isLegacyRequest } from "@modelcontextprotocol/server";
 import type { Engine } from "../engine/engine.js";
-import type { CommandArgs } from "../generated/protocol.js";
+import type { Results, CommandArgs } from "../generated/protocol.js";
 import { createServer } from "./server.js";
 import { Sessions } from "./sessions.js";
 
@@ -25,10 +25,14 @@ const LINGER_MS = 5000;
 type GateFacts = Omit<CommandArgs["gate"], "host" | "origin" | "authorization">;
 
 /** Starts the server, and gives the URL at which it listens. */
-export async function serveOnHttp(engine: Engine, port: number): Promise<string> {
-  const sessions = new Sessions((token) => createServer(engine, token));
+export async function serveOnHttp(
+  engine: Engine,
+  port: number,
+  results?: Results,
+): Promise<string> {
+  const sessions = new Sessions((token) => createServer(engine, results, token));
   const modern = createMcpHandler(
-    ({ authInfo }) => createServer(engine, authInfo?.clientId ?? "none"),
+    ({ authInfo }) => createServer(engine, results, authInfo?.clientId ?? "none"),
     { legacy: "reject" },
   );
 

@@ -7,6 +7,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Engine } from "../engine/engine.js";
+import type { Results } from "../generated/protocol.js";
 import { Lines } from "../lines.js";
 import { createServer } from "./server.js";
 
@@ -20,8 +21,8 @@ const VERSION = String.raw`"jsonrpc"\s*:\s*"2\.0"`;
 const ID_AT_START = new RegExp(String.raw`^\s*\{\s*(?:"\w+"\s*:\s*"[^"]*"\s*,\s*)*${ID}`);
 const ID_AT_END = new RegExp(String.raw`${ID}\s*(?:,\s*${VERSION}\s*)?\}\s*$`);
 
-export function serveOnStdio(engine: Engine): void {
-  serveStdio(() => createServer(engine), { transport: new Stdio(engine) });
+export function serveOnStdio(engine: Engine, results?: Results): void {
+  serveStdio(() => createServer(engine, results), { transport: new Stdio(engine) });
 }
 
 /**

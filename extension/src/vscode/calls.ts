@@ -91,6 +91,15 @@ export class Calls {
     return reply.result;
   }
 
+  /** The same, for its result in words. */
+  async commandText<C extends CommandName>(tool: C, args: CommandArgs[C]): Promise<string> {
+    const request = () => JSON.stringify({ tool, args });
+    const reply = await this.converse("command", 0, request, { format: "text" }).catch(
+      engineFailure,
+    );
+    return reply.text.join("");
+  }
+
   /** The text goes to the core as it was typed, so that the core says what is wrong with it. */
   callTyped(request: string): Promise<Reply> {
     let typed: { tool?: unknown; args?: unknown } | null = null;

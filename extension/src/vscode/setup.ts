@@ -3,17 +3,25 @@
 import { pathToFileURL } from "node:url";
 import * as vscode from "vscode";
 import { movedHome } from "../engine/machine.js";
-import { HOSTS } from "../generated/names.js";
+import { HOST_TITLES, HOSTS } from "../generated/names.js";
 import type { Calls } from "./calls.js";
 import { asPlainText } from "../plain-text.js";
 import type { Proposals } from "./proposals.js";
+import { findNode } from "./runtime.js";
 
-const NAMES: Record<string, string> = {
-  claude: "Claude Code",
-  vscode: "VS Code's agent mode",
-  copilot: "GitHub Copilot CLI",
-  gemini: "Gemini CLI",
-};
+const MODES = [
+  {
+    label: "Strict",
+    description: "recommended",
+    strict: true,
+    detail: "Its own file and shell tools are off, and Cordon's stand in.",
+  },
+  {
+    label: "Beside Its Own Tools",
+    strict: false,
+    detail: "Its file tools are held to the rules on paths. Its shell is not guarded.",
+  },
+];
 
 export function registerSetup(
   context: vscode.ExtensionContext,
@@ -36,16 +44,21 @@ export function registerSetup(
   );
 
   const run = async (remove: boolean) => {
-    const items = HOSTS.map((host) => ({ host, label: NAMES[host] ?? host }));
+    const items = HOSTS.map((host, at) => ({ host, label: HOST_TITLES[at] ?? host }));
     const picked = await vscode.window.showQuickPick(items, {
       title: remove ? "Remove Cordon from" : "Set up Cordon for",
     });
     if (!picked) return;
+    const mode = remove
+      ? MODES[0]
+      : await vscode.window.showQuickPick(MODES, { title: picked.label });
+    if (!mode) return;
     const args = {
+      strict: mode.strict,
       host: picked.host,
       remove,
       home: movedHome(),
-      program: ["node", launcher.fsPath],
+      program: [remove ? "node" : await findNode(), launcher.fsPath],
     };
     const preview = await calls.command("setup", { ...args, preview: true });
     if (!preview.success) {
@@ -61,7 +74,7 @@ export function registerSetup(
     const close = await proposals.showDiff(`Cordon for ${picked.label}`, preview.diff);
     const question = remove
       ? `Remove Cordon's entries for ${picked.label}?`
-      : `Add Cordon's server and hook to ${picked.label}? They need Node on the path. ` +
+      : `Add Cordon's server and hook to ${picked.label}? ` +
         "They name paths on this machine, so keep them out of version control.";
     const answer = await vscode.window.showInformationMessage(question, "Apply", "Cancel");
     await close();
@@ -70,12 +83,31 @@ export function registerSetup(
     const done = await calls.command("setup", args);
     if (done.success)
       void vscode.window.showInformationMessage(
-        `Done. It takes effect when ${picked.label} next starts.`,
+        `Done. It takes effect when ${picked.label} next starts. ${done.conditions.join(" ")}`.trim(),
       );
     else void vscode.window.showErrorMessage(asPlainText(done.error));
   };
+  const showFailure = (error: Error) => vscode.window.showErrorMessage(asPlainText(error.message));
   return [
-    vscode.commands.registerCommand("cordon.setup", () => run(false)),
+    vscode.commands.registerCommand("cordon.doctor", () => examine(calls)),
+    vscode.commands.registerCommand("cordon.setup", () =>
+      run(false).catch((error: Error) => void showFailure(error)),
+    ),
     vscode.commands.registerCommand("cordon.removeSetup", () => run(true)),
   ];
+}
+
+let findings: vscode.OutputChannel | undefined;
+
+/** It starts what the project's files name, so only in a trusted workspace. */
+async function examine(calls: Calls): Promise<void> {
+  if (!vscode.workspace.isTrusted) {
+    void vscode.window.showErrorMessage(
+      "Trust this workspace first: the check starts its programs.",
+    );
+    return;
+  }
+  findings ??= vscode.window.createOutputChannel("Cordon Doctor");
+  findings.replace(await calls.commandText("doctor", {}));
+  findings.show();
 }

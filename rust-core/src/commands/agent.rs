@@ -84,9 +84,12 @@ impl Tool for Tools {
             needs: tool.needs,
             reaches_out: tool.reaches_out,
             input_schema: tool.input_schema(),
-            result_schema: args.with_results.then(|| tool.result_schema()),
+            result_schema: (args.with_results && catalog.has_results())
+                .then(|| tool.result_schema()),
         };
-        Ok(Plan::answer(ToolsResult { tools: catalog.0.into_iter().map(offer).collect() }))
+        Ok(Plan::answer(ToolsResult {
+            tools: catalog.tools().await.into_iter().map(offer).collect(),
+        }))
     }
 }
 

@@ -6,6 +6,7 @@ mod agent;
 mod audit;
 mod check;
 mod chores;
+mod doctor;
 mod gate;
 mod hook;
 mod indexes;
@@ -57,6 +58,7 @@ pub fn registry() -> Registry {
         Registered::new::<gate::Gate>(),
         Registered::new::<hook::Hook>(),
         Registered::new::<setup::Setup>(),
+        Registered::new::<doctor::Doctor>(),
     ])
 }
 

@@ -119,6 +119,12 @@ impl Error {
         format!("Error ({}): {self}\n", code.as_str().unwrap_or_default())
     }
 
+    pub fn paused() -> Self {
+        Code::ToolDisabled.because(
+            "The user has paused agents' access to this workspace. Stop, and ask them to resume it.",
+        )
+    }
+
     pub fn cancelled() -> Self {
         Code::Cancelled.because("The call was cancelled, and nothing was changed.")
     }

@@ -12,6 +12,8 @@ use crate::workspace::{CheckedPath, Place, Workspace};
 
 /// How long a request can be answered.
 pub const PATIENCE_MS: u32 = 15 * 60 * 1000;
+/// In a refusal, what follows this says how the call could go ahead.
+pub const NOBODY_TO_ASK: &str = "there is nobody to ask here.";
 const MOST_NAMED: usize = 3;
 
 /// Something that waits for the user.
@@ -196,11 +198,11 @@ pub fn required(path: &CheckedPath) -> Error {
     let message = match path.protection() {
         Some(rule) => format!(
             "{}: each change or move needs the user's approval, whatever `--allow write` grants, \
-             and there is nobody to ask here. Ask the user to make this change.",
+             and {NOBODY_TO_ASK} Ask the user to make this change.",
             protection(path, rule)
         ),
         None => format!(
-            "Changing {} needs approval, and there is nobody to ask here. The user can grant it \
+            "Changing {} needs approval, and {NOBODY_TO_ASK} The user can grant it \
              with `--allow write`, or with `--allow write:GLOB` for some files.",
             quoted(path.shown())
         ),
@@ -217,7 +219,7 @@ pub fn for_hook(path: &CheckedPath, can_ask: bool) -> Error {
     let next = if can_ask {
         "so each change asks"
     } else {
-        "and this agent cannot ask. Leave the change to the user"
+        "and Cordon cannot ask through this tool. Leave the change to the user"
     };
     refusal.0.error = path
         .protection()
@@ -237,8 +239,7 @@ pub fn distrusted(provenance: Option<String>, suspension: Option<String>) -> Err
         ),
         (None, None) => String::new(),
     };
-    Code::ApprovalRequired
-        .because(format!("This change needs approval, and there is nobody to ask here. {why}"))
+    Code::ApprovalRequired.because(format!("This change needs approval, and {NOBODY_TO_ASK} {why}"))
 }
 
 pub fn rejected(reason: Option<&str>) -> Error {

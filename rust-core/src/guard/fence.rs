@@ -1,6 +1,7 @@
 //! Isolation: marks where content starts and ends in what a model is shown.
 
 use crate::host::{Host, random_hex};
+use crate::text::diff;
 
 const ID_BYTES: usize = 8;
 const MOST_SOURCE_CHARS: usize = 300;
@@ -11,6 +12,18 @@ pub struct Fence<'a> {
 }
 
 impl Fence<'_> {
+    /// The most that the tags add to a text.
+    pub fn size_around(source: &str) -> usize {
+        const TAGS: usize = 72;
+        TAGS + 4 * ID_BYTES + source.len()
+    }
+
+    /// A diff, with Cordon's word that it is cut outside.
+    pub fn around_diff(&self, diff: &str) -> String {
+        let shown = diff.strip_suffix(diff::CUT).unwrap_or(diff);
+        self.around("diff", shown) + &diff[shown.len()..]
+    }
+
     /// The id is made after the content, which therefore cannot hold the closing tag.
     pub fn around(&self, source: &str, content: &str) -> String {
         let host = match self.host {

@@ -3,7 +3,7 @@
 
 use url::Url;
 
-use super::approval::{self, ApprovalRequest, Choice, Offer};
+use super::approval::{self, ApprovalRequest, Choice, NOBODY_TO_ASK, Offer};
 use super::grants::{Given, Grant, HostScope, Standing, host_of};
 use super::run_permission::Wanted;
 use super::taint::Taint;
@@ -193,7 +193,7 @@ fn env_caution(sealed: &Sealed) -> Option<String> {
 }
 
 pub(super) fn nobody_to_ask(doing: &str, next: &str) -> Error {
-    let message = format!("{doing} needs approval, and there is nobody to ask here. {next}");
+    let message = format!("{doing} needs approval, and {NOBODY_TO_ASK} {next}");
     Code::ApprovalRequired.because(message)
 }
 

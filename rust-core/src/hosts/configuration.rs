@@ -1,15 +1,29 @@
-//! Where each host keeps a project's MCP servers and hooks, and what Cordon's entries there are.
+//! Where each host keeps a project's MCP servers, hooks and own rules, and what Cordon's entries there are.
 
 use serde_json::{Value, json};
 
 use super::AgentHost;
+use super::shell::{for_posix, for_powershell};
 use crate::host::Platform;
 
 const HOOK_SECONDS: u32 = 30;
 /// The built-in tools for which each host is to run the hook.
-const CLAUDE_TOOLS: &str = "Read|Write|Edit|MultiEdit|NotebookRead|NotebookEdit|Glob|Grep|LS";
+const CLAUDE_TOOLS: &str = "Read|Write|Edit|MultiEdit|NotebookRead|NotebookEdit|Glob|Grep|LS|LSP";
 const GEMINI_TOOLS: &str = "read_file|read_many_files|write_file|replace|list_directory|glob|\
                             grep_search|search_file_content";
+/// Any name that does not start as an MCP tool's does. Codex has no lookahead.
+const ALL_OWN_TOOLS: &str = "^([^m]|m[^c])";
+/// Without `Read`, a mention of a file in a prompt brings in nothing either.
+const CLAUDE_TURNS_OFF: &[&str] =
+    &["Read", "Write", "Edit", "NotebookEdit", "Glob", "Grep", "Bash", "PowerShell"];
+/// `.geminiignore` would not do, since Cordon reads that as denying.
+const GEMINI_IGNORES: &str = ".gemini/cordon.ignore";
+const CODEX_SETTINGS: &str = ".codex/config.toml";
+/// Codex gives up on a call after a minute, and a command may take longer.
+const CALL_SECONDS: u32 = 3600;
+/// The first line of a file that is wholly Cordon's, after its comment sign.
+pub const OWN_FILE: &str = "Written by `cordon setup`, which also removes it.";
+const PLUGIN: &str = include_str!("opencode-plugin.js");
 
 /// How a host is to start Cordon.
 pub struct Launch {
@@ -19,6 +33,9 @@ pub struct Launch {
     /// The state folder, if it has been moved. A host may start without the user's environment.
     pub home: Option<String>,
     pub platform: Platform,
+    pub is_strict: bool,
+    /// What the host's own rules are to hide, as lines of an ignore file.
+    pub hidden: Vec<String>,
 }
 
 /// Something that Cordon puts into a host's configuration.
@@ -27,91 +44,169 @@ pub struct Entry {
     /// The names that lead to it.
     pub within: &'static [&'static str],
     pub form: Form,
+    /// Null where only another kind of set-up has it.
     pub value: Value,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
-    /// The member `cordon` of an object.
+    /// The member `cordon` of an object or a table.
     Server,
     /// An item of a list.
     Hook,
     /// An item of a list, in a file that has to state its version.
     VersionedHook,
+    /// A text among others in a list.
+    Item,
+    /// Some of Claude Code's rules, between two that mark them as Cordon's.
+    Rules,
+    /// A value in a table, with a comment that marks it.
+    Switch,
+    File,
 }
 
 impl AgentHost {
-    /// No two hosts share a file, so removing one's entries leaves the others'.
-    pub fn entries(self, launch: &Launch) -> [Entry; 2] {
-        [self.server_entry(launch), self.hook_entry(launch)]
+    /// The server comes first and the hook second. No two hosts share a file, so removing one's
+    /// entries leaves the others'.
+    pub fn entries(self, launch: &Launch) -> Vec<Entry> {
+        let mut entries = vec![self.server_entry(launch), self.hook_entry(launch)];
+        entries.extend(self.own_rules(launch));
+        entries
     }
 
     fn server_entry(self, launch: &Launch) -> Entry {
         let entry = |file, within, value| Entry { file, within, form: Form::Server, value };
         let mut entry = match self {
-            Self::Claude => entry(".mcp.json", &["mcpServers"], json!({ "type": "stdio" })),
+            // Otherwise the model has to search for each tool first.
+            Self::Claude => {
+                entry(".mcp.json", &["mcpServers"], json!({ "type": "stdio", "alwaysLoad": true }))
+            }
             Self::Vscode => entry(".vscode/mcp.json", &["servers"], json!({ "type": "stdio" })),
             Self::Copilot => {
-                let value = json!({ "type": "local", "tools": ["*"] });
+                let value =
+                    json!({ "type": "local", "tools": ["*"], "timeout": CALL_SECONDS * 1000 });
                 entry(".github/mcp.json", &["mcpServers"], value)
             }
             Self::Gemini => entry(".gemini/settings.json", &["mcpServers"], json!({})),
+            // Cordon does its own asking.
+            Self::Codex => {
+                let value = json!({ "default_tools_approval_mode": "approve", "tool_timeout_sec": CALL_SECONDS });
+                entry(CODEX_SETTINGS, &["mcp_servers"], value)
+            }
+            Self::Opencode => entry("opencode.json", &["mcp"], json!({ "type": "local" })),
         };
-        entry.value["command"] = json!(launch.program.first());
-        entry.value["args"] = json!(launch.words(&["mcp"])[1..]);
+        let words = launch.words(&["mcp", "--results", "text"]);
+        if self == Self::Opencode {
+            entry.value["command"] = json!(words);
+        } else {
+            entry.value["command"] = json!(words.first());
+            entry.value["args"] = json!(words[1..]);
+        }
         if let Some(home) = &launch.home {
-            entry.value["env"] = json!({ "CORDON_HOME": home });
+            let key = if self == Self::Opencode { "environment" } else { "env" };
+            entry.value[key] = json!({ "CORDON_HOME": home });
         }
         entry
     }
 
+    pub fn hook_words(self, launch: &Launch) -> Vec<String> {
+        let mut words = launch.words(&["hook", "--host", self.name()]);
+        words.extend(launch.is_strict.then(|| "--strict".to_owned()));
+        words
+    }
+
     fn hook_entry(self, launch: &Launch) -> Entry {
-        let words = launch.words(&["hook", "--host", self.name()]);
+        let words = self.hook_words(launch);
         let posix = for_posix(&words, launch.home.as_deref());
         let powershell = for_powershell(&words, launch.home.as_deref());
-        let native = if launch.platform == Platform::Windows { &powershell } else { &posix };
+        let is_windows = launch.platform == Platform::Windows;
+        let native = if is_windows { &powershell } else { &posix };
+        let mut command = json!({ "type": "command", "command": native, "timeout": HOOK_SECONDS });
+        let group = |tools, command| json!({ "matcher": if launch.is_strict { ALL_OWN_TOOLS } else { tools }, "hooks": [command] });
+        let before_use =
+            |file, value| Entry { file, within: &["hooks", "PreToolUse"], form: Form::Hook, value };
         match self {
-            Self::Claude => Entry {
-                file: ".claude/settings.local.json",
-                within: &["hooks", "PreToolUse"],
-                form: Form::Hook,
-                // Claude Code has a POSIX shell on Windows too.
-                value: json!({
-                    "matcher": CLAUDE_TOOLS,
-                    "hooks": [{ "type": "command", "command": posix, "timeout": HOOK_SECONDS }],
-                }),
-            },
-            Self::Vscode => Entry {
-                file: ".github/hooks/cordon-vscode.json",
-                within: &["hooks", "PreToolUse"],
-                form: Form::Hook,
-                value: json!({ "type": "command", "command": native, "timeout": HOOK_SECONDS }),
-            },
+            Self::Claude => {
+                // Which shell it would take there depends on whether Git Bash is installed.
+                if is_windows {
+                    command["shell"] = json!("powershell");
+                }
+                before_use(".claude/settings.local.json", group(CLAUDE_TOOLS, command))
+            }
+            Self::Codex => before_use(".codex/hooks.json", group(ALL_OWN_TOOLS, command)),
+            Self::Vscode => before_use(".github/hooks/cordon-vscode.json", command),
             Self::Copilot => Entry {
                 file: ".github/hooks/cordon-copilot.json",
                 within: &["hooks", "preToolUse"],
                 form: Form::VersionedHook,
-                value: json!({
-                    "type": "command",
-                    "bash": posix,
-                    "powershell": powershell,
-                    "timeoutSec": HOOK_SECONDS,
-                }),
+                value: json!({ "type": "command", "bash": posix, "powershell": powershell, "timeoutSec": HOOK_SECONDS }),
             },
-            Self::Gemini => Entry {
-                file: ".gemini/settings.json",
-                within: &["hooks", "BeforeTool"],
-                form: Form::Hook,
-                value: json!({
-                    "matcher": GEMINI_TOOLS,
-                    "hooks": [{
-                        "type": "command",
-                        "name": "cordon",
-                        "command": native,
-                        "timeout": HOOK_SECONDS * 1000,
-                    }],
-                }),
-            },
+            Self::Gemini => {
+                command["name"] = json!("cordon");
+                command["timeout"] = json!(HOOK_SECONDS * 1000);
+                let value = group(GEMINI_TOOLS, command);
+                Entry {
+                    file: ".gemini/settings.json",
+                    within: &["hooks", "BeforeTool"],
+                    form: Form::Hook,
+                    value,
+                }
+            }
+            Self::Opencode => {
+                let variables =
+                    launch.home.as_ref().map_or(json!({}), |home| json!({ "CORDON_HOME": home }));
+                let constants =
+                    format!("const HOOK = {};\nconst VARIABLES = {variables};", json!(words));
+                let script = PLUGIN.split_once("\n\n").map_or(PLUGIN, |(_, script)| script);
+                own_file(
+                    ".opencode/plugins/cordon.js",
+                    format!("// {OWN_FILE}\n{constants}\n\n{script}"),
+                )
+            }
+        }
+    }
+
+    /// What stops the ways to a file that pass no hook.
+    fn own_rules(self, launch: &Launch) -> Vec<Entry> {
+        match self {
+            Self::Claude => {
+                let rules: Vec<String> = match launch.is_strict {
+                    true => CLAUDE_TURNS_OFF.iter().map(|tool| (*tool).to_owned()).collect(),
+                    false => launch.hidden.iter().map(|line| format!("Read({line})")).collect(),
+                };
+                let file = ".claude/settings.local.json";
+                vec![Entry {
+                    file,
+                    within: &["permissions", "deny"],
+                    form: Form::Rules,
+                    value: json!(rules),
+                }]
+            }
+            Self::Gemini => {
+                let lines =
+                    if launch.is_strict { "*".to_owned() } else { launch.hidden.join("\n") };
+                let within = &["context", "fileFiltering", "customIgnoreFilePaths"];
+                vec![
+                    Entry {
+                        file: ".gemini/settings.json",
+                        within,
+                        form: Form::Item,
+                        value: json!(GEMINI_IGNORES),
+                    },
+                    own_file(GEMINI_IGNORES, format!("# {OWN_FILE}\n{lines}\n")),
+                ]
+            }
+            Self::Codex => {
+                let value = json!(launch.is_strict.then_some(false));
+                let off = |within| Entry {
+                    file: CODEX_SETTINGS,
+                    within,
+                    form: Form::Switch,
+                    value: value.clone(),
+                };
+                vec![off(&["features", "shell_tool"]), off(&["features", "view_image"])]
+            }
+            Self::Vscode | Self::Copilot | Self::Opencode => vec![],
         }
     }
 }
@@ -126,43 +221,6 @@ impl Launch {
     }
 }
 
-/// Hosts let a call through if a hook ends with any status but 2, as it does when its program has
-/// gone missing.
-fn for_posix(words: &[String], home: Option<&str>) -> String {
-    let escaped = |word: &str| word.replace('\'', r"'\''");
-    let home = home.map_or(String::new(), |home| format!("CORDON_HOME='{}' ", escaped(home)));
-    format!("{home}{} || exit 2", command_line(words, escaped))
-}
-
-fn for_powershell(words: &[String], home: Option<&str>) -> String {
-    let home = home.map_or(String::new(), |home| {
-        format!("$env:CORDON_HOME = '{}'; ", with_doubled_quotes(home))
-    });
-    let command = command_line(words, with_doubled_quotes);
-    format!("{home}$LASTEXITCODE = 2; & {command}; if ($LASTEXITCODE) {{ exit 2 }}")
-}
-
-/// PowerShell ends a string at a typographic quote too.
-fn with_doubled_quotes(word: &str) -> String {
-    let mut doubled = String::new();
-    for character in word.chars() {
-        doubled.push(character);
-        if "'‘’‚‛".contains(character) {
-            doubled.push(character);
-        }
-    }
-    doubled
-}
-
-/// Joins the words, with single quotes around those that need them.
-fn command_line(words: &[String], escaped: impl Fn(&str) -> String) -> String {
-    let is_plain = |word: &str| {
-        !word.is_empty()
-            && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_/.".contains(&byte))
-    };
-    words
-        .iter()
-        .map(|word| if is_plain(word) { word.clone() } else { format!("'{}'", escaped(word)) })
-        .collect::<Vec<_>>()
-        .join(" ")
+fn own_file(file: &'static str, text: String) -> Entry {
+    Entry { file, within: &[], form: Form::File, value: text.into() }
 }

@@ -1,42 +1,62 @@
-//! Reads from a host's event which paths its tool is about to use. One reading serves all hosts,
-//! since they run each other's hooks and keep adding tools.
+//! Reads from a host's event what its tool is about to do, and with which paths. One reading serves
+//! all hosts, since they run each other's hooks and keep adding tools.
 
 use heck::ToSnakeCase;
 use serde_json::Value;
 
+use super::globs::{choices, literal_names};
 use crate::error::{Code, Result};
 use crate::workspace::Intent;
 
 /// In snake case, at any depth of a tool's input.
+#[rustfmt::skip]
 const PATH_KEYS: &[&str] = &[
-    "file_path",
-    "file_paths",
-    "path",
-    "paths",
-    "files",
-    "notebook_path",
-    "dir_path",
-    "absolute_path",
+    "file_path", "file_paths", "path", "paths", "files", "notebook_path", "dir_path", "absolute_path",
+    "script_path",
 ];
+const URL_KEYS: &[&str] = &["url", "urls", "uri"];
 /// The globs by which a tool picks the files whose text it shows.
 const GLOB_KEYS: &[&str] = &["glob", "include", "include_pattern"];
+/// The tools that list names, and the keys of their globs.
+const LISTING_TOOLS: &[&str] = &["glob", "file_search"];
+const LISTING_KEYS: &[&str] = &["pattern", "query"];
+const COMMAND_KEYS: &[&str] = &["command", "cmd"];
+const PATCH_KEYS: &[&str] = &["input", "patch", "patch_text", "command"];
 const MOST_GLOB_BYTES: usize = 4096;
-const MOST_CHOICES: usize = 64;
 const PATCH_MARKERS: &[&str] =
     &["*** add file:", "*** update file:", "*** delete file:", "*** move to:"];
 /// A tool with one of these in its name changes what it names.
 const WRITING_WORDS: &[&str] = &[
     "write", "edit", "create", "replace", "insert", "patch", "delete", "remove", "move", "rename",
 ];
+/// One with any of these words in its name works on files, or runs programs, whatever its input.
+#[rustfmt::skip]
+const FILE_WORDS: &[&str] = &[
+    "file", "files", "dir", "directory", "glob", "grep", "rg", "ls", "patch", "notebook", "worktree",
+    "semantic", "codebase", "usages",
+];
+const SHELL_WORDS: &[&str] = &["bash", "shell", "powershell", "terminal", "exec", "stdin", "tests"];
+const SHELL_TOOLS: &[&str] = &["run_task", "create_and_run_task"];
+/// These touch no file, though their input has a `path` or a `command`.
+const OTHER_TOOLS: &[&str] = &["memory", "task", "skill", "slash_command"];
 
 pub struct Event {
     pub tool: String,
     pub folder: Option<String>,
+    pub work: Work,
     pub intent: Intent,
     pub paths: Vec<String>,
-    /// The plainest path that each of its globs matches, so that `**/.env` and `*.pem` are known
-    /// for what they ask.
-    pub glob_samples: Vec<String>,
+    /// A plain path that each of its globs matches, so that `**/.env` and `*.pem` are known for what
+    /// they ask, with the refusal that would count against it.
+    pub glob_samples: Vec<(String, Code)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Work {
+    Files,
+    Shell,
+    /// It touches no file, or is not the host's own.
+    Other,
 }
 
 impl Event {
@@ -55,12 +75,13 @@ impl Event {
         let decoded = input.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
         let input = decoded.as_ref().unwrap_or(input);
 
-        let name = tool.to_ascii_lowercase();
+        let name = tool.to_snake_case();
         let writes =
             WRITING_WORDS.iter().any(|word| name.contains(word)) && input["command"] != "view";
         let mut parsed = Self {
             tool: tool.to_owned(),
             folder: event["cwd"].as_str().map(str::to_owned),
+            work: Work::Other,
             intent: if writes { Intent::Write } else { Intent::Read },
             paths: vec![],
             glob_samples: vec![],
@@ -68,43 +89,74 @@ impl Event {
         let is_built_in = !name.starts_with("mcp_")
             && !name.starts_with("cordon")
             && event["mcp_context"].is_null();
-        if is_built_in {
-            collect(input, PATH_KEYS, false, &mut parsed.paths);
-            parsed.add_globs(input);
-            if writes {
-                parsed.add_patched_paths(input);
-            }
+        if is_built_in && !OTHER_TOOLS.contains(&name.as_str()) {
+            parsed.read_input(&name, input);
         }
         Ok(parsed)
     }
 
-    /// A relative glob starts at the tool's first path.
-    fn add_globs(&mut self, input: &Value) {
+    fn read_input(&mut self, name: &str, input: &Value) {
+        self.paths = texts_under(input, PATH_KEYS);
         let base = self.paths.first().map_or(".", String::as_str).to_owned();
-        let mut globs = vec![];
-        collect(input, GLOB_KEYS, false, &mut globs);
-        globs.retain(|glob| glob.len() <= MOST_GLOB_BYTES);
-        for glob in globs.iter().flat_map(|glob| choices(glob)) {
-            if glob.starts_with('!') {
-                continue;
-            }
-            let is_absolute = glob.starts_with('/') || glob.get(1..2) == Some(":");
-            let whole =
-                |path: &str| if is_absolute { path.to_owned() } else { format!("{base}/{path}") };
-            let literal = literal_names(&glob);
-            if !literal.is_empty() {
-                self.paths.push(whole(literal));
-            }
-            self.glob_samples.push(whole(&glob.replace(['*', '?'], "")));
+        self.add_globs(&base, texts_under(input, GLOB_KEYS));
+        if LISTING_TOOLS.contains(&name) {
+            self.add_listing_globs(&base, texts_under(input, LISTING_KEYS));
+        }
+        let is_file_url = |url: &String| url.trim().to_ascii_lowercase().starts_with("file:");
+        let urls = texts_under(input, URL_KEYS).into_iter().filter(is_file_url);
+        self.paths.extend(urls.map(|url| url.trim().split(['?', '#']).take(1).collect::<String>()));
+        if self.intent == Intent::Write {
+            let patches = texts_under(input, PATCH_KEYS);
+            let lines =
+                patches.iter().map(String::as_str).chain(input.as_str()).flat_map(str::lines);
+            self.paths.extend(lines.filter_map(patched_path));
+        }
+
+        let has_word = |words: &[&str]| name.split('_').any(|word| words.contains(&word));
+        // Cordon's tools would go on working in the first checkout.
+        let makes_worktree = input["isolation"] == "worktree";
+        let has_command = COMMAND_KEYS.iter().any(|key| input.get(key).is_some());
+        let is_on_files = has_word(FILE_WORDS) || makes_worktree || !self.paths.is_empty();
+        if has_word(SHELL_WORDS) || SHELL_TOOLS.contains(&name) || has_command && !is_on_files {
+            self.work = Work::Shell;
+        } else if is_on_files {
+            self.work = Work::Files;
         }
     }
 
-    fn add_patched_paths(&mut self, input: &Value) {
-        let patches = [input, &input["input"], &input["patch"]];
-        for patch in patches.into_iter().filter_map(Value::as_str) {
-            self.paths.extend(patch.lines().filter_map(patched_path));
+    fn add_globs(&mut self, base: &str, globs: Vec<String>) {
+        for glob in each_choice(globs) {
+            let literal = Some(literal_names(&glob)).filter(|names| !names.is_empty());
+            self.paths.extend(literal.map(|names| from_base(base, names)));
+            let sample = from_base(base, &glob.replace(['*', '?'], ""));
+            self.glob_samples.push((sample, Code::SecretFile));
         }
     }
+
+    /// A secret file's name may be listed, and a denied one's may not.
+    fn add_listing_globs(&mut self, base: &str, globs: Vec<String>) {
+        for glob in each_choice(globs).map(|glob| from_base(base, &glob)) {
+            let sample = glob.replace("**/", "").replace(['*', '?'], "x");
+            self.glob_samples.push((sample, Code::Denied));
+        }
+    }
+}
+
+fn each_choice(globs: Vec<String>) -> impl Iterator<Item = String> {
+    let short = globs.into_iter().filter(|glob| glob.len() <= MOST_GLOB_BYTES);
+    short.flat_map(|glob| choices(&glob)).filter(|glob| !glob.starts_with('!'))
+}
+
+/// A relative glob starts at the tool's first path.
+fn from_base(base: &str, glob: &str) -> String {
+    let is_absolute = glob.starts_with('/') || glob.get(1..2) == Some(":");
+    if is_absolute { glob.to_owned() } else { format!("{base}/{glob}") }
+}
+
+fn texts_under(input: &Value, keys: &[&str]) -> Vec<String> {
+    let mut found = vec![];
+    collect(input, keys, false, &mut found);
+    found
 }
 
 /// Adds the strings that stand under any of `keys`. `is_wanted` says whether `value` itself does.
@@ -123,31 +175,6 @@ fn collect(value: &Value, keys: &[&str], is_wanted: bool, found: &mut Vec<String
         }
         _ => {}
     }
-}
-
-/// The names before the first one that has a wildcard.
-fn literal_names(glob: &str) -> &str {
-    let Some(wildcard) = glob.find(['*', '?']) else { return glob };
-    &glob[..glob[..wildcard].rfind('/').unwrap_or(0)]
-}
-
-/// A glob's alternatives, in braces or between commas.
-fn choices(glob: &str) -> Vec<String> {
-    let mut open = vec![glob.to_owned()];
-    let mut done = vec![];
-    for _ in 0..MOST_CHOICES {
-        let Some(glob) = open.pop() else { break };
-        if let Some((start, after)) = glob.split_once('}')
-            && let Some((before, inner)) = start.rsplit_once('{')
-        {
-            let choices = inner.split(',').take(MOST_CHOICES);
-            open.extend(choices.map(|choice| [before, choice, after].concat()));
-        } else {
-            done.extend(glob.split([',', '|']).map(|choice| choice.trim().to_owned()));
-        }
-        open.truncate(MOST_CHOICES);
-    }
-    done
 }
 
 /// The path that a line of a patch names. This is lenient, because a host may apply a patch that

@@ -20,10 +20,10 @@ const MOST_FOLDERS_A_JOB: usize = 64;
 
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 pub struct WalkArgs {
-    /// Follow links that stay inside the workspace.
+    /// Those that stay in the workspace.
     #[serde(default)]
     pub follow_symlinks: bool,
-    /// Also look at what .gitignore lists, and in node_modules and .git.
+    /// Also what git ignores, node_modules and .git.
     #[serde(default)]
     pub include_ignored: bool,
 }

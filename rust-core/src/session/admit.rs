@@ -132,14 +132,8 @@ impl Call {
         let is_inner = |top: &&String| roots.iter().all(|root| root.project.top.as_str() != *top);
         let projects = &self.trace.borrow().projects;
         if is_root_paused || projects.iter().filter(is_inner).any(|top| self.store.is_paused(top)) {
-            return Err(paused());
+            return Err(Error::paused());
         }
         Ok(())
     }
-}
-
-fn paused() -> Error {
-    Code::ToolDisabled.because(
-        "The user has paused agents' access to this workspace. Stop, and ask them to resume it.",
-    )
 }

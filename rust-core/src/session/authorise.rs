@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::pipeline::Call;
 use crate::error::{Code, Error, Result};
-use crate::guard::approval::{self, ApprovalRequest, Choice, PATIENCE_MS};
+use crate::guard::approval::{self, ApprovalRequest, Choice, NOBODY_TO_ASK, PATIENCE_MS};
 use crate::guard::permission::{Circumstances, Permission, Verdict};
 use crate::question::{Ask, Question, Unanswered};
 use crate::toolkit::TokenScope;
@@ -58,6 +58,29 @@ impl Call {
         permission: Permission<'_>,
         before_asking: impl FnOnce(),
     ) -> Result<Authorised> {
+        let authorised = self.grant_or_ask(permission, before_asking).await;
+        authorised.map_err(|error| self.with_way_to_grant(error, permission))
+    }
+
+    /// An agent without a person declines or cancels each request by itself.
+    fn with_way_to_grant(&self, mut error: Error, permission: Permission) -> Error {
+        let is_declined = matches!(error.code(), Code::Rejected | Code::Cancelled);
+        if is_declined
+            && self.caller.can_ask
+            && let Err(refusal) = self.judge_where(false, permission)
+            && let Some((_, way)) = refusal.to_string().split_once(NOBODY_TO_ASK)
+        {
+            error.0.error +=
+                &format!(" If no person was there to answer, as in a headless run:{way}");
+        }
+        error
+    }
+
+    async fn grant_or_ask(
+        &self,
+        permission: Permission<'_>,
+        before_asking: impl FnOnce(),
+    ) -> Result<Authorised> {
         let Verdict::Ask(mut request) = self.judge(permission)? else {
             return Ok(Authorised::ByGrant);
         };
@@ -89,6 +112,10 @@ impl Call {
     }
 
     fn judge(&self, permission: Permission) -> Result<Verdict> {
+        self.judge_where(self.caller.can_ask || self.config.can_ask, permission)
+    }
+
+    fn judge_where(&self, can_ask: bool, permission: Permission) -> Result<Verdict> {
         if self.is_user() {
             return Ok(Verdict::Granted);
         }
@@ -99,7 +126,7 @@ impl Call {
             standing: &setup.standing,
             given: &self.session.given.borrow(),
             taint: &mut self.session.taint.borrow_mut(),
-            can_ask: self.caller.can_ask || self.config.can_ask,
+            can_ask,
         };
         circumstances.judge(permission)
     }

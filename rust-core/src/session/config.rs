@@ -81,6 +81,19 @@ pub struct Caller {
     pub can_ask: bool,
     /// Whether it can have a model write.
     pub has_model: bool,
+    /// The name that an MCP client gives itself.
+    pub program: Option<String>,
+    /// The default follows from that name.
+    pub results: Option<Results>,
+}
+
+/// What an MCP client is sent of a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Results {
+    Text,
+    /// The text, and the fields.
+    Both,
 }
 
 /// What a door wants of a result.

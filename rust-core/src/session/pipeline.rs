@@ -184,7 +184,14 @@ impl Call {
         }
         presented.warnings.extend(notices);
         let explanation = self.trace.borrow().explanation.clone();
-        Reply { tool: tool.map(|tool| tool.name), explanation, ..presented.into_reply() }
+        let cap = self.last_setup().and_then(|setup| self.text_cap(setup.settings()));
+        let is_text_alone = self.gets_text_alone();
+        Reply {
+            tool: tool.map(|tool| tool.name),
+            explanation,
+            is_text_alone,
+            ..presented.into_reply(cap)
+        }
     }
 
     fn find_tool(&self, name: &str) -> Result<&Registered> {

@@ -13,6 +13,7 @@ use crate::error::{Error, Failure};
 use crate::field::{DiffText, Label, Role, Roles, fields_of};
 use crate::guard::fence::Fence;
 use crate::text::lines;
+use crate::text::window::TextCap;
 use crate::toolkit::Registered;
 
 /// VS Code's chat moves a longer part out to a file. It counts UTF-16 units, which never outnumber
@@ -76,7 +77,7 @@ pub fn failure(error: &Error, format: Format, fence: &Fence) -> Presented {
 
 /// For a failure that belongs to no call.
 pub fn bare_failure(error: &Error) -> Reply {
-    failure(error, Format::Text, &Fence { host: None }).into_reply()
+    failure(error, Format::Text, &Fence { host: None }).into_reply(None)
 }
 
 impl Presented {
@@ -92,7 +93,7 @@ impl Presented {
         }
     }
 
-    pub fn into_reply(self) -> Reply {
+    pub fn into_reply(self, cap: Option<TextCap>) -> Reply {
         let Self { output, changed, failure, warnings, text } = self;
         let mut result = Map::new();
         result.insert("success".to_owned(), failure.is_empty().into());
@@ -100,6 +101,9 @@ impl Presented {
         let parts = match text {
             Some(mut text) => {
                 text.extend(warnings.iter().map(|warning| format!("Warning: {warning}\n")));
+                if let Some(cap) = cap {
+                    text = cap.fit(text);
+                }
                 in_parts(&text)
             }
             None => vec![],
@@ -107,17 +111,17 @@ impl Presented {
         if !warnings.is_empty() {
             result.insert("warnings".to_owned(), warnings.into());
         }
-        Reply { tool: None, explanation: None, result, text: parts }
+        Reply { tool: None, explanation: None, result, text: parts, is_text_alone: false }
     }
 }
 
 impl Changed {
     fn text(&self, fence: &Fence) -> String {
-        let mut shown = self.diff.to_string();
-        for Problem { file_path, line, message } in &self.new_errors {
-            shown += &format!("New error at {file_path}:{line}: {message}\n");
-        }
-        format!("{}[change_id: {}]\n", fence.around("diff", &shown), self.change_id)
+        let error = |Problem { file_path, line, message }: &Problem| {
+            format!("New error at {file_path}:{line}: {message}\n")
+        };
+        let errors = fence.around("editor", &self.new_errors.iter().map(error).collect::<String>());
+        format!("{}{errors}[change_id: {}]\n", fence.around_diff(&self.diff), self.change_id)
     }
 }
 

@@ -29,7 +29,6 @@ use crate::sandbox::transcript::{self, Transcript};
 use crate::sandbox::{Command, Places, Ran};
 use crate::settings::Settings;
 use crate::store::runs::RunFolder;
-use crate::text::window;
 use crate::toolkit::TokenScope;
 use crate::workspace::Workspace;
 
@@ -60,8 +59,7 @@ impl Call {
         }
         // A command can change any of the workspace's projects.
         self.trace.borrow_mut().projects.clear();
-        let account = self.mailbox.ask(Describe {}).await.map_err(|_| no_process())?;
-        let programs = self.proved_programs(&account).await?;
+        let (account, programs) = self.proved_sandbox().await?;
         self.authorise_command(command).await?;
         self.announce(self.call_event(None)).await?;
 
@@ -91,15 +89,16 @@ impl Call {
         self.finish(&setup.workspace, prepared, followed, settled).await
     }
 
-    async fn proved_programs(&self, account: &Account) -> Result<Programs> {
+    pub async fn proved_sandbox(&self) -> Result<(Account, Programs)> {
+        let account = self.mailbox.ask(Describe {}).await.map_err(|_| no_process())?;
         let setup = self.setup()?;
         let roots = setup.workspace.roots();
-        let programs = Programs::find(&*self.shared.host, roots, account)?;
+        let programs = Programs::find(&*self.shared.host, roots, &account)?;
         if self.shared.proved.borrow().as_ref() != Some(&programs) {
-            proof::prove(&self.store, roots, &*self.mailbox, account, &programs).await?;
+            proof::prove(&self.store, roots, &*self.mailbox, &account, &programs).await?;
             self.shared.proved.replace(Some(programs.clone()));
         }
-        Ok(programs)
+        Ok((account, programs))
     }
 
     /// The workspace is only looked over for this if somebody will be asked.
@@ -202,7 +201,7 @@ impl Call {
         Followed { ending, timed_out, log, mut masker, mut notes }: Followed,
         Settled { changes, change_id, has_planted, notes: settling_notes }: Settled,
     ) -> Result<Finished> {
-        let room = window::budget(workspace.settings()) / 2;
+        let room = self.room(workspace.settings()).size / 2;
         let (output, truncated) = log.excerpt(room);
         if !ending.has_begun && notes.is_empty() && !timed_out {
             return Err(not_started(workspace, &output));

@@ -14,7 +14,7 @@ use crate::sandbox::machine::Describe;
 use crate::sandbox::process::{Follow, Launch, Listen};
 use crate::store::lock::Wait;
 use crate::text::clean::Clean;
-use crate::toolkit::capability::Compose;
+use crate::toolkit::capability::{Compose, Execute};
 use crate::web::http::{HttpRequest, Resolve};
 use crate::work::Work;
 
@@ -71,6 +71,7 @@ steps! {
     Listen(Listen),
     Launch(Launch),
     Follow(Follow),
+    Execute(Execute),
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -85,4 +86,7 @@ pub struct Reply {
     pub result: Map<String, Value>,
     /// What a model is shown, if the door asked for it, in parts that a chat passes on whole.
     pub text: Vec<String>,
+    /// Whether the caller is to get that text without the result's fields.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_text_alone: bool,
 }

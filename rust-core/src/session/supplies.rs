@@ -18,7 +18,6 @@ use crate::work::Workers;
 impl Call {
     pub fn supplies<'a>(&'a self, setup: &'a Setup) -> Supplies<'a> {
         let mailbox = &*self.mailbox;
-        let has_model = self.config.has_editor || self.caller.has_model;
         Supplies {
             host: &*self.shared.host,
             workspace: &setup.workspace,
@@ -31,11 +30,13 @@ impl Call {
             pipeline: self,
             workers: self.workers(),
             waiting: mailbox,
+            programs: mailbox,
+            room: self.room(setup.settings()),
             network: mailbox,
             proxies: &self.config.proxies,
             github_token: self.config.github_token.as_deref(),
             sign_in: self.config.has_editor.then_some(mailbox),
-            model: has_model.then_some(mailbox),
+            model: self.has_model().then_some(mailbox),
         }
     }
 
@@ -96,8 +97,15 @@ impl Pipeline for Call {
         Call::count_tokens(self, bytes);
     }
 
-    fn offered_tools(&self) -> Vec<&Registered> {
-        let Some(setup) = self.last_setup() else { return vec![] };
-        self.shared.tools.0.iter().filter(|tool| self.check_allowed(&setup, tool).is_ok()).collect()
+    fn offered_tools(&self) -> Pending<'_, Vec<&Registered>> {
+        Box::pin(Call::offered_tools(self))
+    }
+
+    fn gets_text_alone(&self) -> bool {
+        Call::gets_text_alone(self)
+    }
+
+    fn prove_sandbox(&self) -> Pending<'_, Result<()>> {
+        Box::pin(async { self.proved_sandbox().await.map(drop) })
     }
 }

@@ -28,6 +28,7 @@ pub const WITH_COMMENTS: ParseOptions = ParseOptions {
 };
 
 const MIB: usize = 1 << 20;
+const LEAST_TEXT_CHARS: usize = 500;
 
 macro_rules! settings {
     ($($(#[$about:meta])+ $key:literal $field:ident: $kind:ty = $default:expr;)+) => {
@@ -80,6 +81,9 @@ settings! {
     "limits.maxLineChars" max_line_chars: usize = 2_000;
     /// How many characters of text, diff or hints one result holds.
     "limits.maxResultChars" max_result_chars: usize = 100_000;
+    /// How much text a model is sent in one result, counted in bytes of UTF-8. 0 means what the MCP
+    /// client is known to take, or else no more limit than `limits.maxResultChars`.
+    "limits.maxTextChars" max_text_chars: usize = 0;
     /// The largest request, in bytes of JSON. It may also hold at most 250,000 items and fields, or
     /// 16 times `limits.maxEdits` if that is more.
     "limits.maxRequestBytes" max_request_bytes: usize = 32 * MIB;
@@ -173,6 +177,12 @@ impl Settings {
         ];
         if let Some((key, _)) = sizes.iter().find(|(_, size)| !(1..=1024 * MIB).contains(size)) {
             return Err(invalid(key, &format!("it must be from 1 to {}", 1024 * MIB)));
+        }
+        if (1..LEAST_TEXT_CHARS).contains(&self.max_text_chars) {
+            return Err(invalid(
+                "limits.maxTextChars",
+                &format!("it must be 0, or from {LEAST_TEXT_CHARS}"),
+            ));
         }
         if self.search_seconds < 0.0 {
             return Err(invalid("limits.searchSeconds", "it cannot be negative"));

@@ -10,7 +10,7 @@ use super::{difference, lines};
 use crate::settings::Settings;
 
 const CONTEXT: usize = 3;
-const CUT: &str = "[The diff is cut here: limits.maxResultChars.]\n";
+pub const CUT: &str = "[The diff is cut here: limits.maxResultChars.]\n";
 
 /// Differences that lie close together, with the unchanged lines around and between them.
 #[derive(Clone, Debug, Serialize, JsonSchema)]

@@ -3,10 +3,12 @@
 use std::ops::Range;
 
 use super::lines;
+use super::output::boundary_before;
 use crate::settings::Settings;
 
 /// The most characters that a result keeps back for its heading and notices.
 const MOST_RESERVED_CHARS: usize = 1000;
+const RESERVED_LINES: usize = 6;
 /// Room for the mark at the end of a line that is cut.
 const CUT_MARK_CHARS: usize = 120;
 
@@ -23,13 +25,88 @@ pub struct Window {
     pub stretches: Vec<Range<Position>>,
 }
 
+/// How much of a result's text reaches the model.
+#[derive(Clone, Copy)]
+pub struct TextCap {
+    /// Agents count characters, bytes or tokens, and bytes keep within each.
+    pub bytes: usize,
+    pub lines: usize,
+}
+
+/// What one result's main text may take.
+#[derive(Clone, Copy)]
+pub struct Room {
+    pub size: usize,
+    lines: usize,
+    is_in_bytes: bool,
+}
+
+impl Room {
+    pub fn new(limits: &Settings, cap: Option<TextCap>) -> Self {
+        let own = Self { size: budget(limits), lines: usize::MAX, is_in_bytes: false };
+        cap.map_or(own, |TextCap { bytes, lines }| Self {
+            size: own.size.min(bytes - (bytes / 2).min(MOST_RESERVED_CHARS)),
+            lines: lines.saturating_sub(RESERVED_LINES),
+            is_in_bytes: true,
+        })
+    }
+
+    pub fn cost(self, text: &str) -> usize {
+        if self.is_in_bytes { text.len() } else { text.chars().count() }
+    }
+
+    /// Its part for one of `count` texts that each have a heading of so much.
+    pub fn share(self, count: usize, heading: usize) -> Self {
+        let size = (self.size / count).saturating_sub(heading).max(1);
+        Self { size, lines: (self.lines / count).saturating_sub(RESERVED_LINES).max(1), ..self }
+    }
+
+    pub fn take(&mut self, text: &str) {
+        self.size = self.size.saturating_sub(self.cost(text));
+        self.lines = self.lines.saturating_sub(lines::count(text));
+    }
+
+    /// The start of a text that fits, and the rest.
+    pub fn split(self, text: &str) -> (&str, &str) {
+        match self.is_in_bytes {
+            true => text.split_at(boundary_before(text, self.size.min(text.len()))),
+            false => lines::split_after(text, self.size),
+        }
+    }
+
+    /// How many characters of a line surely fit.
+    fn width_for(self, line: &str) -> usize {
+        let fitting = self.size.saturating_sub(CUT_MARK_CHARS).max(self.size / 2);
+        let widest = if self.is_in_bytes && !line.is_ascii() { char::MAX.len_utf8() } else { 1 };
+        (fitting / widest).max(1)
+    }
+}
+
+impl TextCap {
+    /// Leaves out the middle of a text that is still too long. Its end has the notices, and closes its
+    /// fence.
+    pub fn fit(self, text: String) -> String {
+        const GAP: &str =
+            "\n[Some of this result is left out here, to fit. Ask for less at a time.]\n";
+        if text.len() <= self.bytes && lines::count(&text) <= self.lines {
+            return text;
+        }
+        let (bytes, lines) = (self.bytes - GAP.len(), self.lines - RESERVED_LINES);
+        let start: usize = lines::each(&text).take(lines / 4 * 3).map(str::len).sum();
+        let end: usize = text.split_inclusive('\n').rev().take(lines / 4).map(str::len).sum();
+        let start = &text[..boundary_before(&text, start.min(bytes / 3 * 2))];
+        let end = &text[boundary_before(&text, text.len() - end.min(bytes / 3 - 3))..];
+        [start, GAP, end].concat()
+    }
+}
+
 /// The characters that a result's main text may take, leaving room for its heading and notices.
 pub fn budget(limits: &Settings) -> usize {
     limits.max_result_chars - (limits.max_result_chars / 10).min(MOST_RESERVED_CHARS)
 }
 
 /// Takes at least one line of `text`, whose first line is the one at `start`.
-pub fn take(text: &str, start: Position, mut room: usize, limits: &Settings) -> Window {
+pub fn take(text: &str, start: Position, mut room: Room, limits: &Settings) -> Window {
     if let Some(window) = take_all(text, start, room, limits) {
         return window;
     }
@@ -41,8 +118,7 @@ pub fn take(text: &str, start: Position, mut room: usize, limits: &Settings) -> 
         let column = if number == first_line { first_column } else { 1 };
         let width = if window.count == 0 {
             // The first line is always taken, so it is cut to fit.
-            let fitting = room.saturating_sub(CUT_MARK_CHARS).max(room / 2).max(1);
-            limits.max_line_chars.min(fitting)
+            limits.max_line_chars.min(room.width_for(line))
         } else {
             limits.max_line_chars
         };
@@ -50,11 +126,11 @@ pub fn take(text: &str, start: Position, mut room: usize, limits: &Settings) -> 
         let (shown, rest) = lines::split_after(from_column, width);
         let end = if rest.is_empty() { (number + 1, 1) } else { (number, column + width) };
         let mark = if rest.is_empty() { String::new() } else { cut_mark(rest, end) };
-        let cost = shown.chars().count() + mark.len() + overhead(number);
-        if cost > room && window.count > 0 {
+        let cost = room.cost(shown) + mark.len() + overhead(number);
+        if (cost > room.size || window.count >= room.lines) && window.count > 0 {
             break;
         }
-        room = room.saturating_sub(cost);
+        room.size = room.size.saturating_sub(cost);
         window.content.extend([shown, &mark, ending]);
         window.count += 1;
         window.has_cut_line |= !rest.is_empty();
@@ -67,11 +143,11 @@ pub fn take(text: &str, start: Position, mut room: usize, limits: &Settings) -> 
 }
 
 /// Mostly all of the text fits, and then the lines need not be taken one by one.
-fn take_all(text: &str, start: Position, room: usize, limits: &Settings) -> Option<Window> {
+fn take_all(text: &str, start: Position, room: Room, limits: &Settings) -> Option<Window> {
     let (first_line, first_column) = start;
     let count = lines::count(text);
     let cost = text.len() + count * overhead(first_line.saturating_add(count)) + CUT_MARK_CHARS;
-    if first_column != 1 || count == 0 || cost > room {
+    if first_column != 1 || count == 0 || cost > room.size || count > room.lines {
         return None;
     }
     if lines::each(text).any(|line| line.len() > limits.max_line_chars) {

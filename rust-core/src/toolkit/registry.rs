@@ -174,7 +174,7 @@ impl Arguments {
         let mut schema = generator.into_root_schema_for::<A>();
         schema.remove("title");
         if let Some(Value::Object(properties)) = schema.get_mut("properties") {
-            let about = "One sentence on why you make this call. The user sees it.";
+            let about = "Why, for the user.";
             properties
                 .insert("explanation".into(), json!({ "description": about, "type": "string" }));
         }
@@ -195,7 +195,8 @@ pub fn drop_role(schema: &mut Schema) {
     schema.remove(ROLE_KEY);
 }
 
-/// An optional argument is advertised by its type alone, although `null` is accepted.
+/// An optional argument is advertised by its type alone, although `null` is accepted. Each word of a
+/// schema is sent with every request to a model.
 pub fn simplify(schema: &mut Schema) {
     schema.remove("format");
     if let Some(Value::Array(types)) = schema.get("type") {
@@ -204,7 +205,8 @@ pub fn simplify(schema: &mut Schema) {
     if let Some(Value::Array(choices)) = schema.get_mut("enum") {
         choices.retain(|choice| !choice.is_null());
     }
-    if schema.get("default") == Some(&Value::Null) {
+    let goes_without_saying = [Value::Null, false.into(), json!([])];
+    if schema.get("default").is_some_and(|default| goes_without_saying.contains(default)) {
         schema.remove("default");
     }
     if let Some(Value::String(description)) = schema.get_mut("description") {

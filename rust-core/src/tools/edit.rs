@@ -32,25 +32,23 @@ pub struct Args {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct OneEdit {
-    /// The text to replace, exactly as `read` shows it but without line numbers. Empty creates a
-    /// new file.
+    /// Exactly as `read` shows it. Empty creates a file.
     old_string: Content,
-    /// The text to put there, taken literally. Empty deletes the old text.
+    /// Taken literally.
     new_string: Content,
-    /// How many matches there must be; all of them are replaced. The default is 1.
+    /// How many must match. The default is 1.
     #[schemars(range(min = 1))]
     expected_replacements: Option<usize>,
-    /// Replace every match, however many there are.
+    /// Replace every match.
     #[serde(default)]
     replace_all: bool,
-    /// Match only where the text is not part of a longer word.
+    /// Not inside a longer word.
     #[serde(default)]
     whole_word: bool,
-    /// Overlook indentation, trailing space, typographic quotes, dashes and spaces, and Unicode
-    /// normalisation. New lines then take the file's indentation.
+    /// Overlook indentation, trailing space and typographic variants.
     #[serde(default)]
     loose: bool,
-    /// The encoding of a file that has no BOM and is not in the workspace's.
+    /// If the file has no BOM, and is not in the workspace's.
     pub(super) encoding: Option<Label>,
 }
 
@@ -65,13 +63,11 @@ impl Tool for Edit {
     const NAME: &str = "edit";
     const TITLE: &str = "Edit a file";
     const DESCRIPTION: &str = "\
-        Replaces text in a file and leaves every other byte alone. Copy old_string exactly from \
-        what read showed, with its indentation and without the line numbers, and include enough \
-        around it to match once. To replace several matches, give their number as \
-        expected_replacements, or set replace_all. With any other count nothing changes, and you \
-        are told the matching lines or the closest text. Both strings are literal: no regular \
-        expressions or escapes. For several changes to one file, use multiedit. The result has the \
-        diff, so there is no need to read the file again.";
+        Replaces literal text in a file, and leaves every other byte alone. Copy old_string \
+        exactly from read, without line numbers, with enough around it to match once. With another \
+        count of matches than expected nothing changes, and you are told where they are or the \
+        closest text. For several changes to a file, use multiedit. The result has the diff, so do \
+        not read the file again.";
     const NEEDS: &[TokenScope] = &[TokenScope::Read, TokenScope::Write];
 
     type Uses<'a> = &'a Workspace;

@@ -57,12 +57,10 @@ impl Tool for Env {
     const NAME: &str = "env";
     const TITLE: &str = "List or set an env file's variables";
     const DESCRIPTION: &str = "\
-        Works on an env file such as .env, which read refuses. Lists the names of its variables, \
-        with their lines and whether they are empty, and never a value or a comment. With set, it \
-        adds variables or replaces their values, creates the file if need be, and keeps all else. \
-        It does the quoting. A value cannot refer to another variable or run a command. For a \
-        credential that you do not have, set an empty value and tell the user to fill it in. The \
-        user may be asked to approve the change.";
+        Works on an env file such as .env, which read refuses. Lists its variables' names, and \
+        never a value. With set, adds or replaces variables and keeps all else. A value cannot \
+        refer to a variable or run a command. For a credential that you lack, set it empty and \
+        tell the user.";
     const NEEDS: &[TokenScope] = &[TokenScope::Read, TokenScope::Write];
 
     type Uses<'a> = &'a Workspace;

@@ -7,7 +7,8 @@ use crate::error::{Code, Result, counted};
 use crate::field::{Label, WebText};
 use crate::guard::fence::Fence;
 use crate::settings::Settings;
-use crate::text::{lines, window};
+use crate::text::lines;
+use crate::text::window::Room;
 use crate::toolkit::capability::{Conversation, Web};
 use crate::toolkit::{Output, Plan, Source, TokenScope, Tool};
 use crate::web::http::parse_url;
@@ -49,12 +50,12 @@ impl Tool for Fetch {
         URL: that is refused.";
     const NEEDS: &[TokenScope] = &[TokenScope::Network];
 
-    type Uses<'a> = (Web<'a>, Conversation<'a>, &'a Settings);
+    type Uses<'a> = (Web<'a>, Conversation<'a>, &'a Settings, Room);
     type Args = Args;
     type Output = FetchResult;
 
     async fn plan(
-        (web, conversation, limits): Self::Uses<'_>,
+        (web, conversation, limits, room): Self::Uses<'_>,
         args: Args,
     ) -> Result<Plan<'_, FetchResult>> {
         let first = args.start_line.unwrap_or(1);
@@ -67,7 +68,7 @@ impl Tool for Fetch {
                 counted(total_lines, "line")
             )));
         }
-        let (content, is_cut) = lines_from(text, first, limits);
+        let (content, is_cut) = lines_from(text, first, limits, room);
         let next_line = Some(first + lines::count(content)).filter(|next| *next <= total_lines);
         web.note_links(content);
         if let Some(source) = &fetched.untrusted {
@@ -86,10 +87,10 @@ impl Tool for Fetch {
 }
 
 /// As many whole lines as fit, or else the start of the first. Also says whether the room ran out.
-fn lines_from<'a>(text: &'a str, first: usize, limits: &Settings) -> (&'a str, bool) {
+fn lines_from<'a>(text: &'a str, first: usize, limits: &Settings, room: Room) -> (&'a str, bool) {
     let rest = &text[lines::start_of(text, first)..];
     let wanted = &rest[..lines::start_of(rest, limits.default_lines + 1)];
-    let (fitting, beyond) = lines::split_after(wanted, window::budget(limits));
+    let (fitting, beyond) = room.split(wanted);
     match fitting.rfind('\n') {
         Some(end) if !beyond.is_empty() => (&fitting[..=end], true),
         _ => (fitting, !beyond.is_empty()),
@@ -101,7 +102,7 @@ impl Output for FetchResult {
         let more = self
             .next_line
             .map(|next| format!("[More lines follow. Read on with start_line={next}.]\n"));
-        let content = if self.content.is_empty() { "The page has no text." } else { &self.content };
-        fence.around(&self.url, content) + &more.unwrap_or_default()
+        let none = if self.content.is_empty() { "The page has no text.\n" } else { "" };
+        fence.around(&self.url, &self.content) + none + &more.unwrap_or_default()
     }
 }

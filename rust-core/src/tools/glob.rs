@@ -12,7 +12,7 @@ use crate::search::starts;
 use crate::search::times::{Timed, TimesJob};
 use crate::search::visitor::{Entry, Visit, Visitor};
 use crate::search::walk::{Walk, WalkArgs, Walked, Walker};
-use crate::text::window;
+use crate::text::window::Room;
 use crate::toolkit::{Output, Plan, Source, TokenScope, Tool};
 use crate::workspace::listing::Role;
 use crate::workspace::{Batch, CheckedPath, Intent, Workspace, refuse_traversal};
@@ -38,7 +38,7 @@ pub struct Args {
     /// Sort by time of change, the newest first, instead of by path.
     #[serde(default)]
     sort_by_time: bool,
-    /// An indexed GitHub repository, in place of the workspace.
+    /// An indexed GitHub repository.
     #[expect(dead_code, reason = "the pipeline opens it")]
     repo: Option<RepoName>,
     #[serde(flatten)]
@@ -68,17 +68,16 @@ impl Tool for Glob {
     const NAME: &str = "glob";
     const TITLE: &str = "Find files by name";
     const DESCRIPTION: &str = "\
-        Finds files by a glob pattern, and returns their paths. A pattern without a slash, such as \
-        *.test.ts, matches at any depth; ** matches any number of folders, and {a,b} either. \
-        Letter case is ignored. Dot files are included; what .gitignore lists is not, unless you \
-        ask. The result counts what was skipped. To search inside files, use grep.";
+        Finds files by a glob. One without a slash matches at any depth, and letter case is \
+        ignored. What .gitignore lists is left out unless you ask. To search inside files, use \
+        grep.";
     const NEEDS: &[TokenScope] = &[TokenScope::Read];
 
-    type Uses<'a> = Walker<'a>;
+    type Uses<'a> = (Walker<'a>, Room);
     type Args = Args;
     type Output = GlobResult;
 
-    async fn plan(walker: Self::Uses<'_>, args: Args) -> Result<Plan<'_, GlobResult>> {
+    async fn plan((walker, room): Self::Uses<'_>, args: Args) -> Result<Plan<'_, GlobResult>> {
         let workspace = walker.workspace;
         filter::check_length(&args.pattern, workspace.settings())?;
         if args.pattern.trim().is_empty() {
@@ -90,13 +89,8 @@ impl Tool for Glob {
         let pattern =
             PathPattern::new(rest, is_anchored, args.case_sensitive, workspace.settings())?;
         let walk = Walk::new(walker, starts, args.walk, pattern.depth);
-        let mut matcher = Matcher {
-            pattern,
-            args,
-            matches: vec![],
-            timed: vec![],
-            room: window::budget(workspace.settings()),
-        };
+        let mut matcher =
+            Matcher { pattern, args, matches: vec![], timed: vec![], room: room.size };
         let Walked { mut coverage, warnings } = walk.run(&mut matcher).await?;
         matcher.matches.sort_unstable();
         let mut timed = std::mem::take(&mut matcher.timed);

@@ -19,7 +19,8 @@ use crate::search::sketches::Sketches;
 use crate::search::visitor::{Entry, Visit, Visitor};
 use crate::search::walk::{Walk, WalkArgs, Walked, Walker};
 use crate::search::{filter, starts};
-use crate::text::{lines, window};
+use crate::text::lines;
+use crate::text::window::Room;
 use crate::toolkit::{Output, Plan, Source, TokenScope, Tool};
 use crate::workspace::Batch;
 
@@ -42,7 +43,7 @@ pub struct Args {
     /// Take the pattern as plain text.
     #[serde(default)]
     literal: bool,
-    /// Match only where the text is not part of a longer word.
+    /// Not inside a longer word.
     #[serde(default)]
     whole_word: bool,
     /// Let a match span lines. `\n` and `\s` then match a line's end, and `.` does too after
@@ -59,7 +60,7 @@ pub struct Args {
     max_matches: Option<usize>,
     /// How many to pass over first, to get the next page.
     offset: Option<usize>,
-    /// An indexed GitHub repository, in place of the workspace.
+    /// An indexed GitHub repository.
     #[expect(dead_code, reason = "the pipeline opens it")]
     repo: Option<RepoName>,
     #[serde(flatten)]
@@ -124,18 +125,19 @@ impl Tool for Grep {
     const NAME: &str = "grep";
     const TITLE: &str = "Search in files";
     const DESCRIPTION: &str = "\
-        Searches the text of files for a regular expression, and returns matching lines with their \
-        path and number. Letter case is ignored unless you set case_sensitive. Set literal for \
-        text with characters such as ( or [. Narrow the search with path and include, add context \
-        for the lines around each match, or use output \"files\" for the paths alone. What \
-        .gitignore lists is left out unless you ask, and the result counts what was skipped.";
+        Searches files for a regular expression, and gives the matching lines with their path and \
+        number. Letter case is ignored unless you set case_sensitive. What .gitignore lists is \
+        left out unless you ask.";
     const NEEDS: &[TokenScope] = &[TokenScope::Read];
 
-    type Uses<'a> = (Walker<'a>, &'a RefCell<Sketches>);
+    type Uses<'a> = (Walker<'a>, &'a RefCell<Sketches>, Room);
     type Args = Args;
     type Output = GrepResult;
 
-    async fn plan((walker, sketches): Self::Uses<'_>, args: Args) -> Result<Plan<'_, GrepResult>> {
+    async fn plan(
+        (walker, sketches, room): Self::Uses<'_>,
+        args: Args,
+    ) -> Result<Plan<'_, GrepResult>> {
         let workspace = walker.workspace;
         filter::check_length(&args.pattern, workspace.settings())?;
         let pattern = Pattern {
@@ -158,7 +160,7 @@ impl Tool for Grep {
             context: args.context.unwrap_or(0).min(MOST_CONTEXT),
             page: offset..offset.saturating_add(args.max_matches.unwrap_or(DEFAULT_MATCHES)),
             passed: 0,
-            room: window::budget(workspace.settings()),
+            room: room.size,
             result: GrepResult {
                 matches: (shape == Shape::Lines).then(Vec::new),
                 files: (shape == Shape::Files).then(Vec::new),
@@ -254,11 +256,12 @@ impl Visitor for Searcher<'_> {
 
 impl Output for GrepResult {
     fn text(&self, fence: &Fence) -> String {
-        let mut text = self
+        let total = self
             .total_matches
             .map(|total| format!("{}.\n", counted(total, "matching line")))
             .unwrap_or_default();
-        text.extend(self.files.iter().flatten().map(|path| on_one_line(path) + "\n"));
+        let mut text: String =
+            self.files.iter().flatten().map(|path| on_one_line(path) + "\n").collect();
         let matches = self.matches.as_deref().unwrap_or_default();
         for file in matches.chunk_by(|a, b| a.file_path == b.file_path) {
             let mut rows = BTreeMap::new();
@@ -277,8 +280,9 @@ impl Output for GrepResult {
         }
         let more =
             self.next_offset.map(|next| format!("Go on with offset={next}, or narrow the search."));
-        let none = if text.is_empty() { "No matches.\n" } else { "" };
-        fence.around("search results", &text)
+        let none = if text.is_empty() && total.is_empty() { "No matches.\n" } else { "" };
+        total
+            + &fence.around("search results", &text)
             + none
             + &self.coverage.text(more.as_deref().unwrap_or("Narrow the search."))
     }

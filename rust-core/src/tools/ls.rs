@@ -12,7 +12,7 @@ use crate::search::starts;
 use crate::search::times::TimesJob;
 use crate::search::visitor::{Entry, Visit, Visitor};
 use crate::search::walk::{Walk, WalkArgs, Walked, Walker};
-use crate::text::window;
+use crate::text::window::Room;
 use crate::toolkit::{Output, Plan, TokenScope, Tool};
 use crate::workspace::listing::Role;
 use crate::workspace::{Batch, Workspace};
@@ -79,16 +79,15 @@ impl Tool for Ls {
     const NAME: &str = "ls";
     const TITLE: &str = "List a folder";
     const DESCRIPTION: &str = "\
-        Lists a folder: names, which of them are folders, and sizes. Set depth to see more levels \
-        in one call. Dot files and what .gitignore lists are left out unless you ask for them, and \
-        the result counts what was skipped. To find files by name, use glob.";
+        Lists a folder's names and sizes. Dot files and what .gitignore lists are left out unless \
+        you ask. To find files by name, use glob.";
     const NEEDS: &[TokenScope] = &[TokenScope::Read];
 
-    type Uses<'a> = Walker<'a>;
+    type Uses<'a> = (Walker<'a>, Room);
     type Args = Args;
     type Output = LsResult;
 
-    async fn plan(walker: Self::Uses<'_>, args: Args) -> Result<Plan<'_, LsResult>> {
+    async fn plan((walker, room): Self::Uses<'_>, args: Args) -> Result<Plan<'_, LsResult>> {
         let workspace = walker.workspace;
         let starts = starts::find(workspace, args.path.as_deref())?;
         starts::require_folders(&starts)?;
@@ -98,7 +97,7 @@ impl Tool for Ls {
             .map(|sent| PathPattern::new(sent, false, false, workspace.settings()))
             .collect::<Result<_>>()?;
         let names_roots = starts.len() > 1;
-        let room = window::budget(workspace.settings());
+        let room = room.size;
         let path = if names_roots { "." } else { starts[0].shown() }.into();
         let mut lister = Lister {
             workspace,

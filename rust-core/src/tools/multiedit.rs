@@ -20,10 +20,9 @@ pub struct Args {
     file_path: FilePath,
     /// The edits, in order. Each applies to the result of the one before.
     edits: Vec<OneEdit>,
-    /// If true, the default, one failing edit leaves the file untouched. If false, the other edits
-    /// are still made.
+    /// If false, the other edits are made even if one fails.
     fail_fast: Option<bool>,
-    /// The encoding of a file that has no BOM and is not in the workspace's.
+    /// If the file has no BOM, and is not in the workspace's.
     encoding: Option<Label>,
 }
 
@@ -39,12 +38,8 @@ impl Tool for MultiEdit {
     const NAME: &str = "multiedit";
     const TITLE: &str = "Make several edits to a file";
     const DESCRIPTION: &str = "\
-        Makes several edits to one file in one write. Each edit works as in the edit tool: \
-        old_string is copied exactly from what read showed, without line numbers, and must match \
-        once unless you give expected_replacements or replace_all. Edits apply in order, each to \
-        the result of the one before, so a later old_string must match the text as earlier edits \
-        left it. If one fails, none is made, unless fail_fast is false. Prefer this to several \
-        edit calls on the same file.";
+        Makes several edits to one file in one write. Each works as in edit, on the result of the \
+        one before. If one fails, none is made, unless fail_fast is false.";
     const NEEDS: &[TokenScope] = &[TokenScope::Read, TokenScope::Write];
 
     type Uses<'a> = &'a Workspace;

@@ -14,7 +14,7 @@ use crate::index::extract::Symbol;
 use crate::index::refresh::Patience;
 use crate::index::{Indexer, languages};
 use crate::search::starts;
-use crate::text::window;
+use crate::text::window::Room;
 use crate::toolkit::{Output, Plan, Source, TokenScope, Tool};
 
 pub struct Outline;
@@ -23,7 +23,7 @@ pub struct Outline;
 pub struct Args {
     /// A file or a folder. The default is the whole workspace or repository.
     path: Option<FilePath>,
-    /// An indexed GitHub repository, in place of the workspace.
+    /// An indexed GitHub repository.
     #[expect(dead_code, reason = "the pipeline opens it")]
     repo: Option<RepoName>,
 }
@@ -68,14 +68,14 @@ impl Tool for Outline {
         folder, shows its tree of source files with their languages and counts.";
     const NEEDS: &[TokenScope] = &[TokenScope::Read];
 
-    type Uses<'a> = Indexer<'a>;
+    type Uses<'a> = (Indexer<'a>, Room);
     type Args = Args;
     type Output = OutlineResult;
 
-    async fn plan(indexer: Self::Uses<'_>, args: Args) -> Result<Plan<'_, OutlineResult>> {
+    async fn plan((indexer, room): Self::Uses<'_>, args: Args) -> Result<Plan<'_, OutlineResult>> {
         let workspace = indexer.workspace();
         let starts = starts::find(workspace, args.path.as_deref())?;
-        let mut room = window::budget(workspace.settings());
+        let mut room = room.size;
         let path = if starts.len() == 1 { starts[0].shown() } else { "." }.into();
         let mut result = OutlineResult {
             path,

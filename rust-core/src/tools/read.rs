@@ -14,6 +14,7 @@ use crate::guard::fence::Fence;
 use crate::guard::seen::Seen;
 use crate::text::kind::{self, FileType};
 use crate::text::view::View;
+use crate::text::window::Room;
 use crate::text::{hidden, lines, mask, window};
 use crate::toolkit::{Outcome, Output, Plan, Source, TokenScope, Tool};
 use crate::workspace::{CheckedPath, Intent, Workspace};
@@ -25,11 +26,9 @@ pub struct Read;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Args {
-    /// The file, relative to the workspace, such as `src/app.ts`. In a workspace of several
-    /// folders, start with the folder's name. An absolute path inside the workspace also works;
-    /// `..` never does.
+    /// Relative to the workspace. With several folders, start with the folder's name.
     file_path: Option<FilePath>,
-    /// Several files to read in one call, in place of file_path. They share one result's room.
+    /// Several files, in place of file_path.
     file_paths: Option<Vec<FilePath>>,
     /// The first line to show, from 1.
     #[schemars(range(min = 1))]
@@ -37,14 +36,12 @@ pub struct Args {
     /// How many lines to show. The default is 1000.
     #[schemars(range(min = 1))]
     line_count: Option<usize>,
-    /// The character of the first line to start at, from 1. Use it to read on in a line that was
-    /// cut.
+    /// To read on in a line that was cut.
     #[schemars(range(min = 1))]
     start_column: Option<usize>,
-    /// The encoding of a file that has no BOM and is not in the workspace's, such as
-    /// `windows-1252`.
+    /// If the file has no BOM, and is not in the workspace's.
     encoding: Option<Label>,
-    /// An indexed GitHub repository, in place of the workspace.
+    /// An indexed GitHub repository.
     #[expect(dead_code, reason = "the pipeline opens it")]
     repo: Option<RepoName>,
 }
@@ -108,22 +105,21 @@ impl Tool for Read {
     const NAME: &str = "read";
     const TITLE: &str = "Read a file";
     const DESCRIPTION: &str = "\
-        Reads a file in the workspace. Shows up to 1000 lines, each behind its number and a tab, \
-        which are not part of the file: leave them out when you copy text into an edit. If more \
-        lines follow, the result gives the start_line to read on with. Line endings always show as \
-        \\n, and changes keep the file's own. An image is returned as an image; for other binary \
-        files you get the type and size. To read several files, pass file_paths. Credentials show \
-        as ⟦secret:…⟧: keep such a placeholder whole when you edit or rewrite the file, and its \
-        value stays. Secret files are refused: do not try to reach them another way. For an env \
-        file such as .env, use the env tool.";
+        Reads up to 1000 lines of a file, each behind its number and a tab, which are not part of \
+        it. The result says how to read on. Line endings show as \\n, and changes keep the file's \
+        own. An image comes as an image. Credentials show as ⟦secret:…⟧: keep such a placeholder \
+        whole when you edit the file, and its value stays. Secret files are refused: do not try to \
+        reach them another way. For an env file, use env.";
     const NEEDS: &[TokenScope] = &[TokenScope::Read];
 
-    type Uses<'a> = (&'a Workspace, &'a RefCell<Seen>);
+    type Uses<'a> = (&'a Workspace, &'a RefCell<Seen>, Room);
     type Args = Args;
     type Output = ReadOutput;
 
-    async fn plan((workspace, seen): Self::Uses<'_>, args: Args) -> Result<Plan<'_, ReadOutput>> {
-        let room = window::budget(workspace.settings());
+    async fn plan(
+        (workspace, seen, room): Self::Uses<'_>,
+        args: Args,
+    ) -> Result<Plan<'_, ReadOutput>> {
         match (&args.file_path, &args.file_paths) {
             (Some(sent), None) => {
                 let Outcome { output, warnings } = read(workspace, seen, sent, &args, room)?;
@@ -144,9 +140,9 @@ fn read_several(
     seen: &RefCell<Seen>,
     paths: &[FilePath],
     args: &Args,
-    mut room: usize,
+    mut room: Room,
 ) -> Result<ReadOutput> {
-    if paths.len() > (room / LEAST_ROOM).max(2) {
+    if paths.len() > (room.size / LEAST_ROOM).max(2) {
         return Err(Code::TooLarge.because(
             "So many files do not fit in one result (limits.maxResultChars). Read fewer at a time.",
         ));
@@ -155,7 +151,7 @@ fn read_several(
     let mut picture_room = workspace.settings().max_file_bytes;
     for (index, sent) in paths.iter().enumerate() {
         workspace.check_cancelled()?;
-        let share = (room / (paths.len() - index)).saturating_sub(LEAST_ROOM / 2).max(1);
+        let share = room.share(paths.len() - index, LEAST_ROOM / 2);
         let file = match read(workspace, seen, sent, args, share) {
             Ok(Outcome { mut output, warnings }) => {
                 if output.size > picture_room {
@@ -180,7 +176,8 @@ fn read_several(
                 }
             }
         };
-        room = room.saturating_sub(file.text(&Fence { host: None }).chars().count());
+        room.take(&file.text(&Fence { host: None }));
+        room.size = room.size.saturating_sub(Fence::size_around(sent));
         files.push(file);
     }
     Ok(ReadOutput::Several { files })
@@ -191,7 +188,7 @@ fn read(
     seen: &RefCell<Seen>,
     sent: &str,
     args: &Args,
-    room: usize,
+    room: Room,
 ) -> Result<Outcome<ReadResult>> {
     let path = workspace.resolve(sent, Intent::Read)?;
     let encoding = workspace.charset(path.place().root, args.encoding.as_deref())?.encoding;
@@ -242,7 +239,7 @@ fn read_text(
     path: &CheckedPath,
     view: &View,
     args: &Args,
-    room: usize,
+    room: Room,
     mut result: ReadResult,
 ) -> Result<Outcome<ReadResult>> {
     let first = args.start_line.unwrap_or(1);

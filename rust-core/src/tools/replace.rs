@@ -40,7 +40,7 @@ pub struct Args {
     path: Option<FilePath>,
     /// Only in files that match this glob, such as `*.{ts,tsx}`.
     include: Option<Label>,
-    /// Match only where the text is not part of a longer word.
+    /// Not inside a longer word.
     #[serde(default)]
     whole_word: bool,
     /// How many matches there must be in all. Without it, nothing is changed and you get a preview.
@@ -248,7 +248,7 @@ impl Output for ReplaceResult {
                 "Preview: {matches} in {files}. \
                  To replace them, call again with expected_replacements={}.\n{skipped}{}",
                 self.found,
-                fence.around("diff", diff)
+                fence.around_diff(diff)
             ),
             None => format!("Replaced {matches} in {files}.\n{skipped}"),
         }

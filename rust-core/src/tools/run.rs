@@ -27,8 +27,7 @@ pub struct Args {
     cwd: Option<FilePath>,
     /// The command is ended after this long. The default is 120.
     timeout_seconds: Option<f64>,
-    /// Secret files that this one command may read, such as `.env`. This always asks the user, and
-    /// the command then has no network.
+    /// Secret files that it may read, such as `.env`. This asks the user, and leaves it no network.
     #[serde(default)]
     secrets: Vec<FilePath>,
 }
@@ -52,12 +51,11 @@ impl Tool for Run {
     const NAME: &str = "run";
     const TITLE: &str = "Run a command";
     const DESCRIPTION: &str = "\
-        Runs a shell command in a sandbox: tests, builds, formatters, git. Gives its exit code, its \
-        output and the diff of what it changed, which `undo` takes back. Secret files look empty, \
-        protected ones are read-only, and there is no network without a grant. Standard input is \
-        empty. Each command starts afresh, with a new /tmp, and all of its processes end with it, so \
-        start a server in the command that uses it. Warnings say what the sandbox stopped: tell the \
-        user, and do not look for a way round. To read, search or edit files, use the other tools.";
+        Runs a shell command in a sandbox: tests, builds, formatters, git. Gives its exit code, \
+        output and diff, which undo takes back. Secret files look empty, and there is no input, \
+        nor network without a grant. Its /tmp and processes end with it, so start a server in the \
+        command that uses it. If a warning says that the sandbox stopped something, tell the user. \
+        To read, search or edit, use the other tools.";
     const NEEDS: &[TokenScope] = &[TokenScope::Run];
 
     type Uses<'a> = &'a Workspace;

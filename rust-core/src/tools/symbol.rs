@@ -11,10 +11,14 @@ use crate::field::{Label, RepoName};
 use crate::guard::seen::Seen;
 use crate::index::{Indexer, extract};
 use crate::text::view::View;
-use crate::text::window;
+use crate::text::{lines, window};
+use crate::text::window::Room;
 use crate::toolkit::{Plan, Source, TokenScope, Tool};
 use crate::workspace::{CheckedPath, Intent};
 
+/// What a symbol's id and fence take, and a line number as long as any that is likely.
+const HEADING_CHARS: usize = 250;
+const NUMBERED_FROM: usize = 10_000;
 const MOST_IDS: usize = 100;
 
 pub struct Symbol;
@@ -23,7 +27,7 @@ pub struct Symbol;
 pub struct Args {
     /// As `outline` and `symbols` give them, such as `src/cart.py::Cart.total#method`.
     ids: Vec<Label>,
-    /// An indexed GitHub repository, in place of the workspace.
+    /// An indexed GitHub repository.
     #[expect(dead_code, reason = "the pipeline opens it")]
     repo: Option<RepoName>,
     /// How many more lines to show before and after each.
@@ -45,11 +49,14 @@ impl Tool for Symbol {
         other parts of its file change.";
     const NEEDS: &[TokenScope] = &[TokenScope::Read];
 
-    type Uses<'a> = (Indexer<'a>, &'a RefCell<Seen>);
+    type Uses<'a> = (Indexer<'a>, &'a RefCell<Seen>, Room);
     type Args = Args;
     type Output = SymbolsResult;
 
-    async fn plan((indexer, seen): Self::Uses<'_>, args: Args) -> Result<Plan<'_, SymbolsResult>> {
+    async fn plan(
+        (indexer, seen, mut room): Self::Uses<'_>,
+        args: Args,
+    ) -> Result<Plan<'_, SymbolsResult>> {
         let workspace = indexer.workspace();
         if !(1..=MOST_IDS).contains(&args.ids.len()) {
             return Err(Code::InvalidArguments.because(format!("Send 1 to {MOST_IDS} ids.")));
@@ -62,14 +69,14 @@ impl Tool for Symbol {
         };
         let mut last = None;
         let mut failures = vec![];
-        let mut room = window::budget(workspace.settings());
         for (index, id) in args.ids.iter().enumerate() {
             let context = args.context.unwrap_or(0);
-            let share = room / (args.ids.len() - index);
+            let share = room.share(args.ids.len() - index, HEADING_CHARS);
             match source(&indexer, seen, id, context, share, &mut last).await {
                 Ok((symbol, is_cut)) => {
-                    let size = symbol.source.as_ref().map_or(0, |source| source.len());
-                    room = room.saturating_sub(size);
+                    let source = symbol.source.as_deref().unwrap_or_default();
+                    room.take(&lines::numbered(source, NUMBERED_FROM));
+                    room.size = room.size.saturating_sub(HEADING_CHARS);
                     result.truncated |= is_cut;
                     result.symbols.push(symbol);
                 }
@@ -90,7 +97,7 @@ async fn source(
     seen: &RefCell<Seen>,
     id: &str,
     around: usize,
-    room: usize,
+    room: Room,
     last: &mut Option<ParsedFile>,
 ) -> Result<(Described, bool)> {
     let workspace = indexer.workspace();
@@ -128,7 +135,7 @@ async fn source(
         .count();
     let first = (symbol.line - decorators).saturating_sub(around).max(1);
     let text = view.lines(first, (symbol.end_line + 1 - first).saturating_add(around));
-    let window = window::take(text, (first, 1), room.max(1), workspace.settings());
+    let window = window::take(text, (first, 1), room, workspace.settings());
     let is_cut = window.content != text;
     seen.borrow_mut().note_read(path, view.bytes(), view.line_count(), window.stretches);
     let described = Described {

@@ -11,7 +11,7 @@ use crate::index::rank::Query;
 use crate::index::refresh::Patience;
 use crate::index::{Indexer, languages};
 use crate::search::filter::{self, Include};
-use crate::text::window;
+use crate::text::window::Room;
 use crate::toolkit::{Output, Plan, Source, TokenScope, Tool};
 
 const DEFAULT_RESULTS: usize = 10;
@@ -27,7 +27,7 @@ pub struct Args {
     language: Option<Label>,
     /// Only in files that match this glob.
     include: Option<Label>,
-    /// An indexed GitHub repository, in place of the workspace.
+    /// An indexed GitHub repository.
     #[expect(dead_code, reason = "the pipeline opens it")]
     repo: Option<RepoName>,
     /// The default is 10.
@@ -107,11 +107,11 @@ impl Tool for Symbols {
         C#, PHP and Ruby.";
     const NEEDS: &[TokenScope] = &[TokenScope::Read];
 
-    type Uses<'a> = Indexer<'a>;
+    type Uses<'a> = (Indexer<'a>, Room);
     type Args = Args;
     type Output = SymbolsResult;
 
-    async fn plan(indexer: Self::Uses<'_>, args: Args) -> Result<Plan<'_, SymbolsResult>> {
+    async fn plan((indexer, room): Self::Uses<'_>, args: Args) -> Result<Plan<'_, SymbolsResult>> {
         let workspace = indexer.workspace();
         filter::check_length(&args.query, workspace.settings())?;
         let is_known = args
@@ -137,10 +137,7 @@ impl Tool for Symbols {
             .fresh(&refreshed)
             .filter(|(path, _)| include.admits(path, path) && is_in_language(path))
             .collect();
-        let most = args
-            .max_results
-            .unwrap_or(DEFAULT_RESULTS)
-            .min(window::budget(workspace.settings()) / 500 + 1);
+        let most = args.max_results.unwrap_or(DEFAULT_RESULTS).min(room.size / 500 + 1);
         let (best, has_more) = Query::new(&args.query).best(&files, args.kind, most);
         let symbols =
             best.into_iter().map(|(path, symbol)| Described::new(path, &symbol)).collect();

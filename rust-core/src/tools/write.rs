@@ -23,14 +23,13 @@ pub struct Write;
 pub struct Args {
     /// The file, relative to the workspace.
     file_path: FilePath,
-    /// The file's whole text, without line numbers and with nothing left out.
+    /// The whole text.
     content: Content,
     /// Whether to create missing folders. The default is true.
     create_dirs: Option<bool>,
     /// The encoding of a new file, or of an existing one without a BOM. It never converts a file.
     encoding: Option<Label>,
-    /// Overwrite even if the file changed since you read it, or text that you have not seen would
-    /// be lost. Set it only when that is what the user wants.
+    /// Overwrite even text that you have not seen. Only if the user wants that.
     #[serde(default)]
     force: bool,
 }
@@ -46,11 +45,10 @@ impl Tool for Write {
     const NAME: &str = "write";
     const TITLE: &str = "Write a file";
     const DESCRIPTION: &str = "\
-        Creates a file, with any missing folders, or replaces all of a file's text. To change part \
-        of a file, use edit or multiedit instead. Read an existing file in full first, and send \
-        its complete new text: never a comment such as \"rest unchanged\" in place of code, and no \
-        line numbers. Send \\n for line endings; an existing file keeps its own, with its \
-        encoding, BOM and permissions. The user may be asked to approve the change.";
+        Creates a file with its folders, or replaces all of its text. For part of a file, use \
+        edit. Read an existing file in full first, and send its whole new text, with no line \
+        numbers and no comment in place of code. Send \\n: a file keeps its own line endings, \
+        encoding and permissions.";
     const NEEDS: &[TokenScope] = &[TokenScope::Read, TokenScope::Write];
 
     type Uses<'a> = (&'a Workspace, &'a RefCell<Seen>);

@@ -1,11 +1,16 @@
 //! The rules for a path that another agent's own tool is about to open. Such a tool takes `..`, and
 //! may leave the workspace, so what counts is where the path leads.
 
+use std::collections::VecDeque;
+
 use super::rules::Access;
 use super::{AbsolutePath, CheckedPath, Intent, Workspace, built_in, spelling};
 use crate::error::{Code, Result};
 use crate::host::Kind;
 use crate::text::fold;
+
+/// Gemini CLI gives up after 50, but passes over what git ignores.
+const MOST_SEARCHED_FOLDERS: usize = 3_000;
 
 impl Workspace {
     /// Refuses what the rules forbid, and gives the path if a write to it has to ask. `folder` is
@@ -49,6 +54,34 @@ impl Workspace {
             }
         }
         Ok(protected)
+    }
+
+    pub fn has_foreign(&self, sent: &str, folder: &str) -> bool {
+        let path = self.absolute(sent).or_else(|| self.absolute(&format!("{folder}/{sent}")));
+        // Merely looking at a network share sends it the user's credentials.
+        path.is_some_and(|path| !path.anchor().starts_with("//") && self.host.exists(path.as_str()))
+    }
+
+    /// The files near the top of the roots whose paths end in one of these, whatever the rules say.
+    pub fn files_ending_in(&self, endings: &[String]) -> Vec<String> {
+        let endings: Vec<String> = endings.iter().map(|ending| ending.replace('\\', "/")).collect();
+        let mut folders: VecDeque<AbsolutePath> =
+            self.roots.own().iter().map(|root| root.real.clone()).collect();
+        let mut found = vec![];
+        for _ in 0..MOST_SEARCHED_FOLDERS {
+            let Some(folder) = folders.pop_front() else { break };
+            for (name, kind) in self.host.list(folder.as_str()).unwrap_or_default() {
+                let path = folder.join(&name);
+                if kind == Kind::Folder && name != "node_modules" {
+                    folders.push_back(path);
+                } else if endings.iter().any(|ending| {
+                    path.as_str().ends_with(ending) && ending.rsplit('/').next() == Some(&name)
+                }) {
+                    found.push(path.as_str().to_owned());
+                }
+            }
+        }
+        found
     }
 
     fn as_the_system_reads(&self, path: &str) -> Option<AbsolutePath> {

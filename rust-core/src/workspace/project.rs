@@ -53,6 +53,30 @@ pub fn is_linked_worktree(host: &dyn Host, platform: Platform, folder: &Absolute
     git_folder(host, platform, folder).is_some_and(|git| has(host, &git, "commondir"))
 }
 
+/// What `root` is in the linked worktree that holds `folder`, if git lists that with the root's own
+/// repository and it is not the root's own checkout.
+pub fn in_checkout_of(
+    host: &dyn Host,
+    platform: Platform,
+    root: &AbsolutePath,
+    folder: &AbsolutePath,
+) -> Option<AbsolutePath> {
+    let resolved = |path: &AbsolutePath| path.clone().resolved(host, platform);
+    let root = resolved(root);
+    let (own_top, other_top) = (work_tree(host, &root)?, work_tree(host, &resolved(folder))?);
+    let linked = |top| {
+        git_folder(host, platform, top)
+            .filter(|git| has(host, git, "commondir"))
+            .map(|git| resolved(&git))
+    };
+    let own_common = match linked(&own_top) {
+        Some(git) => git.parent().parent(),
+        None => resolved(&git_folder(host, platform, &own_top).unwrap_or(own_top.join(".git"))),
+    };
+    let is_sibling = own_top != other_top && linked(&other_top)?.parent().parent() == own_common;
+    is_sibling.then(|| root.under(&own_top, platform).map(|below| other_top.join(below)))?
+}
+
 /// The root for a door that only knows a folder in it. That is the outermost repository with a rule
 /// file, since it binds those inside it; else the project; else, without git, the outermost folder
 /// with a rule file of Cordon's.

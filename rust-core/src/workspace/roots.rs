@@ -17,6 +17,9 @@ pub struct RootConfig {
     /// Whether the path is only somewhere in the project, whose top has to be found.
     #[serde(default)]
     pub is_inside: bool,
+    /// A folder that an agent works in. If it lies in another checkout of this root's repository, the
+    /// same folder of that checkout is the root.
+    pub follows: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -175,6 +178,11 @@ impl Root {
     fn open(host: &dyn Host, platform: Platform, config: &RootConfig) -> Result<Self, HostError> {
         let given = AbsolutePath::parse(&config.path, platform).ok_or(HostError::BadName)?;
         let given = if config.is_inside { project::root_around(host, &given) } else { given };
+        let follows =
+            config.follows.as_ref().and_then(|folder| AbsolutePath::parse(folder, platform));
+        let followed =
+            follows.and_then(|folder| project::in_checkout_of(host, platform, &given, &folder));
+        let given = followed.unwrap_or(given);
         let real = AbsolutePath::parse(&host.real_path(given.as_str())?, platform)
             .ok_or(HostError::BadName)?;
         if host.stat(real.as_str())?.is_none_or(|stat| stat.kind != Kind::Folder) {

@@ -9,7 +9,7 @@ use crate::toolkit::Registered;
 use crate::toolkit::session::Session;
 
 /// The tools that the caller may use.
-pub struct Catalog<'a>(pub Vec<&'a Registered>);
+pub struct Catalog<'a>(&'a dyn Pipeline);
 
 /// What the session's model has been told, and what it can trust of that.
 pub struct Conversation<'a> {
@@ -21,7 +21,18 @@ pub struct Conversation<'a> {
 
 impl<'a> Capability<'a> for Catalog<'a> {
     fn supply(supplies: &Supplies<'a>) -> Self {
-        Self(supplies.pipeline.offered_tools())
+        Self(supplies.pipeline)
+    }
+}
+
+impl<'a> Catalog<'a> {
+    pub async fn tools(&self) -> Vec<&'a Registered> {
+        self.0.offered_tools().await
+    }
+
+    /// Whether the caller gets a result's fields, and so has a use for their schema.
+    pub fn has_results(&self) -> bool {
+        !self.0.gets_text_alone()
     }
 }
 

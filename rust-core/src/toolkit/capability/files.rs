@@ -1,6 +1,7 @@
 //! The capabilities on a workspace's files, none of which can write one.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use super::{Capability, Supplies};
 use crate::guard::seen::Seen;
@@ -8,6 +9,7 @@ use crate::index::Indexer;
 use crate::search::sketches::Sketches;
 use crate::search::walk::Walker;
 use crate::settings::Settings;
+use crate::text::window::Room;
 use crate::workspace::Workspace;
 
 impl<'a> Capability<'a> for &'a Settings {
@@ -20,6 +22,20 @@ impl<'a> Capability<'a> for &'a Settings {
 impl<'a> Capability<'a> for &'a Workspace {
     fn supply(supplies: &Supplies<'a>) -> Self {
         supplies.workspace
+    }
+}
+
+/// The same, for what has to keep it.
+impl<'a> Capability<'a> for &'a Rc<Workspace> {
+    fn supply(supplies: &Supplies<'a>) -> Self {
+        supplies.workspace
+    }
+}
+
+/// How much the result may hold.
+impl Capability<'_> for Room {
+    fn supply(supplies: &Supplies) -> Self {
+        supplies.room
     }
 }
 

@@ -8,6 +8,7 @@ use crate::change::ChangeSet;
 use crate::error::Result;
 use crate::store::Store;
 use crate::store::history::{BadRecord, Listed};
+use crate::store::record::Contents;
 use crate::toolkit::session::Session;
 use crate::undo::{self, Choice, Wanted};
 use crate::workspace::{Intent, Workspace};
@@ -16,6 +17,13 @@ pub struct History<'a> {
     store: &'a Store,
     workspace: &'a Rc<Workspace>,
     session: &'a Session,
+}
+
+/// What one change did to one path.
+pub struct Put {
+    pub path: String,
+    pub before: Contents,
+    pub after: Contents,
 }
 
 impl<'a> Capability<'a> for History<'a> {
@@ -32,6 +40,20 @@ impl<'a> History<'a> {
 
     pub fn damage_to(&self, listed: &Listed) -> Option<BadRecord> {
         self.store.damage_to(listed)
+    }
+
+    /// What the standing changes of one tool did, the newest first.
+    pub fn puts_by(&self, tool: &str) -> Vec<Put> {
+        let standing =
+            self.all().flatten().filter(|listed| listed.header.tool == tool && !listed.is_undone);
+        let mut puts = vec![];
+        for record in standing.filter_map(|listed| self.store.record(&listed).ok()) {
+            puts.extend(record.header.operations.iter().filter_map(|operation| {
+                let (before, after) = record.sides(operation)?;
+                Some(Put { path: operation.path().to_owned(), before, after })
+            }));
+        }
+        puts
     }
 
     /// The ids of the session's own changes.

@@ -6,6 +6,7 @@ mod agent;
 mod files;
 mod journal;
 mod log;
+mod machine;
 mod state;
 mod web;
 
@@ -26,14 +27,16 @@ use crate::question::{Ask, Pending};
 use crate::search::sketches::Sketches;
 use crate::store::Store;
 use crate::store::lock::Wait;
+use crate::text::window::Room;
 use crate::web::http::Network;
 use crate::web::proxy::Proxies;
 use crate::work::Workers;
 use crate::workspace::Workspace;
 pub use access::Access;
 pub use agent::{Catalog, Conversation};
-pub use journal::History;
+pub use journal::{History, Put};
 pub use log::{Logs, RefusalLog};
+pub use machine::{Execute, Machine, Programs};
 pub use state::{Clock, Inventory, Stored};
 pub use web::{Compose, Downloads, Model, Web};
 
@@ -57,6 +60,8 @@ pub struct Supplies<'a> {
     pub pipeline: &'a dyn Pipeline,
     pub workers: Workers<'a>,
     pub waiting: &'a dyn Ask<Wait>,
+    pub programs: &'a dyn Programs,
+    pub room: Room,
     pub network: &'a dyn Network,
     pub proxies: &'a Proxies,
     pub github_token: Option<&'a str>,
@@ -80,7 +85,9 @@ pub trait Pipeline: Gatekeeper {
     /// Counts text that a model is shown towards the caller's daily tokens.
     fn count_tokens(&self, bytes: usize);
     /// The tools that the caller may use.
-    fn offered_tools(&self) -> Vec<&Registered>;
+    fn offered_tools(&self) -> Pending<'_, Vec<&Registered>>;
+    fn gets_text_alone(&self) -> bool;
+    fn prove_sandbox(&self) -> Pending<'_, Result<()>>;
 }
 
 macro_rules! tuples {

@@ -132,6 +132,15 @@ impl Survey {
         })
     }
 
+    pub fn hidden(&self) -> impl Iterator<Item = (String, &Rule)> {
+        self.folders.iter().flat_map(|(path, folder)| {
+            let hidden = folder.entries.iter().flatten().filter(|entry| entry.class.is_hidden());
+            hidden.filter_map(|entry| {
+                entry.class.rule().map(|rule| (joined(path, &entry.name), rule))
+            })
+        })
+    }
+
     /// The unignored entries whose names are not UTF-8, and so cannot be opened.
     pub fn unnamable(&self) -> BTreeSet<String> {
         let is_garbled = |entry: &&Entry| {

@@ -1,18 +1,19 @@
-//! Puts Cordon's entries into a configuration's text, or takes them out. All else stays as written,
-//! comments too.
+//! Cordon's entries in JSON with comments.
 
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::{Value, json};
 
-use super::configuration::{Entry, Form};
+use super::{NAME, hook_command, taken};
+use crate::hosts::configuration::{Entry, Form};
 use crate::settings::WITH_COMMENTS;
 
-const NAME: &str = "cordon";
+/// Rules for files that do not exist, since the list takes no comment.
+const RULES_START: &str = "Read(.cordon-setup-wrote-from-here)";
+const RULES_END: &str = "Read(.cordon-setup-wrote-up-to-here)";
 
-/// The text with the entry in it. The error says why the text cannot take it.
-pub fn with(text: &str, Entry { within, form, value, .. }: &Entry) -> Result<String, String> {
+pub fn with(text: &str, entry: &Entry) -> Result<String, String> {
+    let Entry { within, form, value, .. } = entry;
     let root = parse(text)?;
-    let taken = |name: &str| format!("its \"{name}\" is not of the kind that the host expects");
     let mut object = root.object_value_or_create().ok_or("it is not a JSON object")?;
     if *form == Form::VersionedHook && object.get("version").is_none() {
         object.append("version", input(&json!(1)));
@@ -23,31 +24,34 @@ pub fn with(text: &str, Entry { within, form, value, .. }: &Entry) -> Result<Str
     }
     if *form == Form::Server {
         let servers = object.object_value_or_create(last).ok_or_else(|| taken(last))?;
-        let server = servers.object_value_or_create(NAME).ok_or_else(|| taken(NAME))?;
-        set_members(&server, value);
-    } else {
-        let hooks = object.array_value_or_create(last).ok_or_else(|| taken(last))?;
-        if !hooks.elements().iter().any(|hook| hook.to_serde_value().as_ref() == Some(value)) {
-            remove_hooks(&hooks);
-            hooks.append(input(value));
+        set_members(&servers.object_value_or_create(NAME).ok_or_else(|| taken(NAME))?, value);
+        return Ok(root.to_string());
+    }
+    let list = object.array_value_or_create(last).ok_or_else(|| taken(last))?;
+    let wanted = match value.as_array() {
+        Some(rules) => [&[json!(RULES_START)], &rules[..], &[json!(RULES_END)]].concat(),
+        None => vec![value.clone()],
+    };
+    if !values_of(&list).windows(wanted.len()).any(|items| items == wanted) {
+        remove_items(&list, entry);
+        list.ensure_multiline();
+        for item in &wanted {
+            list.append(input(item));
         }
     }
     Ok(root.to_string())
 }
 
-/// The text without the entry, or `None` if nothing else is left in the file.
-pub fn without(text: &str, Entry { within, form, .. }: &Entry) -> Result<Option<String>, String> {
+pub fn without(text: &str, entry: &Entry) -> Result<String, String> {
     let root = parse(text)?;
     if let Some(object) = root.object_value() {
-        remove(&object, within, *form);
+        remove(&object, entry.within, entry);
     }
-    let left = root.to_string();
-    let is_empty =
-        matches!(left.split_whitespace().collect::<String>().as_str(), "{}" | r#"{"version":1}"#);
-    if is_empty && left != text {
-        return Ok(None);
-    }
-    Ok(Some(left))
+    Ok(root.to_string())
+}
+
+pub fn data_of(text: &str) -> Option<Value> {
+    parse(text).ok()?.to_serde_value()
 }
 
 fn parse(text: &str) -> Result<CstRootNode, String> {
@@ -73,26 +77,41 @@ fn set_members(object: &CstObject, value: &Value) {
 }
 
 /// Says whether it removed anything. What held only Cordon's entry goes with it.
-fn remove(object: &CstObject, within: &[&str], form: Form) -> bool {
+fn remove(object: &CstObject, within: &[&str], entry: &Entry) -> bool {
     let Some((name, rest)) = within.split_first() else {
-        if form == Form::Server
-            && let Some(server) = object.get(NAME)
-        {
-            server.remove();
-            return true;
-        }
-        return false;
+        let server = object.get(NAME).filter(|_| entry.form == Form::Server);
+        return server.map(|server| server.remove()).is_some();
     };
     let Some(member) = object.get(name) else { return false };
     let Some(value) = member.value() else { return false };
-    let is_changed = value.as_object().is_some_and(|inner| remove(&inner, rest, form))
-        || rest.is_empty() && value.as_array().is_some_and(|hooks| remove_hooks(&hooks));
+    let is_changed = value.as_object().is_some_and(|inner| remove(&inner, rest, entry))
+        || rest.is_empty() && value.as_array().is_some_and(|list| remove_items(&list, entry));
     let is_empty = value.children_exclude_trivia_and_tokens().is_empty()
         && !value.children().iter().any(CstNode::is_comment);
     if is_changed && is_empty {
         member.remove();
     }
     is_changed
+}
+
+/// Says whether it removed anything.
+fn remove_items(list: &CstArray, entry: &Entry) -> bool {
+    let ends = match entry.form {
+        Form::Rules => [json!(RULES_START), json!(RULES_END)],
+        Form::Item => [entry.value.clone(), entry.value.clone()],
+        _ => return remove_hooks(list),
+    };
+    let values = values_of(list);
+    let [Some(first), Some(last)] = ends.map(|end| values.iter().position(|value| *value == end))
+    else {
+        return false;
+    };
+    list.elements().into_iter().take(last + 1).skip(first).for_each(CstNode::remove);
+    true
+}
+
+fn values_of(list: &CstArray) -> Vec<Value> {
+    list.elements().iter().map(|item| item.to_serde_value().unwrap_or_default()).collect()
 }
 
 /// Says whether it removed anything. The user may have put hooks of their own into Cordon's group,
@@ -107,19 +126,12 @@ fn remove_hooks(hooks: &CstArray) -> bool {
             if group.elements().is_empty() {
                 hook.remove();
             }
-        } else if runs_cordon(&hook.to_serde_value().unwrap_or_default()) {
+        } else if hook_command(&hook.to_serde_value().unwrap_or_default()).is_some() {
             is_changed = true;
             hook.remove();
         }
     }
     is_changed
-}
-
-fn runs_cordon(hook: &Value) -> bool {
-    let mut commands = ["command", "bash"].into_iter().filter_map(|key| hook[key].as_str());
-    commands.any(|command| {
-        command.contains(" hook --host ") && command.to_ascii_lowercase().contains(NAME)
-    })
 }
 
 fn input(value: &Value) -> CstInputValue {

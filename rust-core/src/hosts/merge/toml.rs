@@ -1,0 +1,111 @@
+//! Cordon's entries in TOML.
+
+use serde_json::{Value, json};
+use toml_edit::{DocumentMut, Item, Table, TableLike};
+
+use super::{NAME, taken};
+use crate::hosts::configuration::{Entry, Form};
+
+const MARK: &str = " # Set by cordon setup.";
+
+pub fn with(text: &str, entry: &Entry) -> Result<String, String> {
+    let mut document = parse(text)?;
+    let (tables, key) = place_of(entry);
+    let table =
+        tables.iter().try_fold(document.as_table_mut() as &mut dyn TableLike, inner_table)?;
+    let members = entry.value.as_object().into_iter().flatten();
+    if entry.form == Form::Server {
+        let server = inner_table(table, &key)?;
+        for (name, value) in members {
+            set(server, name, value, "");
+        }
+    } else {
+        set(table, key, &entry.value, MARK);
+    }
+    Ok(document.to_string())
+}
+
+pub fn without(text: &str, entry: &Entry) -> Result<String, String> {
+    let mut document = parse(text)?;
+    let (tables, key) = place_of(entry);
+    let is_own = |item: &Item| {
+        let comment = item.as_value().and_then(|value| value.decor().suffix()?.as_str());
+        entry.form == Form::Server || comment == Some(MARK)
+    };
+    let Some(table) = document.get_mut(tables[0]).and_then(Item::as_table_like_mut) else {
+        return Ok(text.to_owned());
+    };
+    if !table.get(key).is_some_and(is_own) {
+        return Ok(text.to_owned());
+    }
+    table.remove(key);
+    if table.is_empty() {
+        document.remove(tables[0]);
+    }
+    Ok(document.to_string())
+}
+
+pub fn data_of(text: &str) -> Option<Value> {
+    Some(as_json(parse(text).ok()?.as_item()))
+}
+
+fn parse(text: &str) -> Result<DocumentMut, String> {
+    text.parse()
+        .map_err(|error: toml_edit::TomlError| format!("it is not valid TOML: {}", error.message()))
+}
+
+/// The tables that lead to an entry, and its key in the last.
+fn place_of(entry: &Entry) -> (&'static [&'static str], &'static str) {
+    match entry.within.split_last() {
+        Some((key, tables)) if entry.form == Form::Switch => (tables, key),
+        _ => (entry.within, NAME),
+    }
+}
+
+fn inner_table<'t>(
+    outer: &'t mut dyn TableLike,
+    name: &&str,
+) -> Result<&'t mut dyn TableLike, String> {
+    if !outer.contains_key(name) {
+        let mut table = Table::new();
+        table.set_implicit(true);
+        outer.insert(name, Item::Table(table));
+    }
+    outer.get_mut(name).and_then(Item::as_table_like_mut).ok_or_else(|| taken(name))
+}
+
+/// What has the value already stays as it is, and so do the user's members of an inner table.
+fn set(table: &mut dyn TableLike, key: &str, value: &Value, comment: &str) {
+    if let Some(members) = value.as_object()
+        && let Ok(inner) = inner_table(table, &key)
+    {
+        return members.iter().for_each(|(name, value)| set(inner, name, value, comment));
+    }
+    if table.get(key).map(as_json).as_ref() != Some(value) {
+        table.insert(key, Item::Value(as_toml(value).decorated(" ", comment)));
+    }
+}
+
+fn as_toml(value: &Value) -> toml_edit::Value {
+    match value {
+        Value::Bool(value) => (*value).into(),
+        Value::Number(number) => number.as_i64().unwrap_or_default().into(),
+        Value::Array(items) => items.iter().map(as_toml).collect(),
+        other => other.as_str().unwrap_or_default().into(),
+    }
+}
+
+fn as_json(item: &Item) -> Value {
+    if let Some(table) = item.as_table_like() {
+        return table.iter().map(|(key, item)| (key, as_json(item))).collect();
+    }
+    match item.as_value() {
+        Some(toml_edit::Value::String(text)) => json!(text.value()),
+        Some(toml_edit::Value::Integer(number)) => json!(number.value()),
+        Some(toml_edit::Value::Boolean(value)) => json!(value.value()),
+        Some(toml_edit::Value::Array(items)) => {
+            items.iter().map(|item| as_json(&Item::Value(item.clone()))).collect()
+        }
+        _ => Value::Null,
+    }
+}

@@ -1,0 +1,67 @@
+//! The files that a host may take a path to mean. The hook judges each.
+
+use percent_encoding::percent_decode_str;
+
+use super::AgentHost;
+use super::event::Event;
+use crate::workspace::{Intent, Workspace};
+
+/// The schemes under which VS Code opens a file of the machine.
+const FILE_SCHEMES: &[&str] =
+    &["vscode-remote", "vscode-notebook-cell", "vscode-userdata", "vscode-local", "git"];
+
+pub struct Reader<'a> {
+    pub workspace: &'a Workspace,
+    pub host: AgentHost,
+    pub event: &'a Event,
+    /// What a relative path starts from, and what `~` stands for.
+    pub folder: &'a str,
+    pub user_folder: &'a str,
+}
+
+impl Reader<'_> {
+    /// None for what is no file.
+    pub fn readings(&self, sent: &str) -> Vec<String> {
+        if let Some((scheme, rest)) = other_scheme(sent) {
+            let path =
+                rest.strip_prefix("//").map_or(Some(rest), |rest| rest.get(rest.find('/')?..));
+            let path = path.filter(|_| FILE_SCHEMES.contains(&scheme));
+            let file = path.and_then(|path| path.split(['?', '#']).next());
+            return file.map(|path| format!("file://{path}")).into_iter().collect();
+        }
+        let path = match sent.strip_prefix("~/") {
+            Some(rest) => format!("{}/{rest}", self.user_folder),
+            None => sent.to_owned(),
+        };
+        if self.host == AgentHost::Gemini { self.as_gemini_mends(&path) } else { vec![path] }
+    }
+
+    /// It does all of this after its hook has run.
+    fn as_gemini_mends(&self, sent: &str) -> Vec<String> {
+        let sent = sent.replace('\0', "");
+        let mut paths = vec![percent_decode_str(&sent).decode_utf8_lossy().into_owned(), sent];
+        paths.dedup();
+        let is_missing = |path: &str| !self.workspace.has_foreign(path, self.folder);
+        let without_at = |path: &String| {
+            let first =
+                path.split(['/', '\\']).next().filter(|first| *first == "@" || is_missing(first));
+            Some(first.and(path.strip_prefix('@'))?.trim_start_matches(['/', '\\']).to_owned())
+        };
+        paths.extend(paths.iter().filter_map(without_at).collect::<Vec<_>>());
+        let looks_up = self.event.intent == Intent::Write && self.event.tool != "write_file";
+        if looks_up && paths.iter().all(|path| is_missing(path)) {
+            paths.extend(self.workspace.files_ending_in(&paths));
+        }
+        paths
+    }
+}
+
+/// A URI that is not `file:`. With `..` in it, a tool could take it for a path that leads elsewhere.
+fn other_scheme(sent: &str) -> Option<(&str, &str)> {
+    let (scheme, rest) = sent.split_once(':')?;
+    let is_word = scheme.len() > 1
+        && scheme.chars().all(|letter| letter.is_ascii_alphanumeric() || "+-".contains(letter));
+    let is_uri = is_word && (rest.starts_with('/') || scheme == "untitled");
+    let climbs = rest.split(['/', '\\']).any(|name| name == "..");
+    (is_uri && !climbs && !scheme.eq_ignore_ascii_case("file")).then_some((scheme, rest))
+}
