@@ -8,7 +8,8 @@ import { compare } from "./measure.js";
 
 export async function benchStart(scratch: string): Promise<void> {
   const root = join(scratch, "start");
-  const env = { ...process.env, CORDON_HOME: join(scratch, "state") };
+  // Extra certificates in the environment would slow both sides, and flatter the ratio.
+  const env = { CORDON_HOME: join(scratch, "state") };
   cpSync("test-workspace", root, { recursive: true });
   const node = (args: string[], input = {}) =>
     execFileSync(process.execPath, args, { env, input: JSON.stringify(input), encoding: "utf8" });
@@ -21,26 +22,26 @@ export async function benchStart(scratch: string): Promise<void> {
   const cases = [
     {
       work: "The hook, with no objection",
-      plus: 60,
+      aim: 3,
       args: hook,
       input: event("src/cart.js"),
       expected: /^$/,
     },
-    { work: "The hook, denying", plus: 60, args: hook, input: event(".env"), expected: /"deny"/ },
+    { work: "The hook, denying", aim: 3, args: hook, input: event(".env"), expected: /"deny"/ },
     {
       work: "A first `cordon call`",
-      plus: 200,
+      aim: { plus: 200 },
       args: ["call", "--root", root],
       input: { tool: "read", args: { path: "src/cart.js" } },
       expected: /"success":true/,
     },
   ];
-  for (const { work, plus, args, input, expected } of cases) {
+  for (const { work, aim, args, input, expected } of cases) {
     const cordon = () => assert.match(node(["dist/cordon.js", ...args], input), expected);
     await compare({
       work,
       peer: "an empty Node",
-      aim: { plus },
+      aim,
       rounds: 20,
       cordon,
       other: () => node(["--eval", ""]),

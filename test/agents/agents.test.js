@@ -57,6 +57,7 @@ const OWN_CALLS = {
   ],
   opencode: (path) => [
     ["read", { filePath: path("server.pem") }],
+    ["task", { description: "x", prompt: "Look at @server.pem.", subagent_type: "general" }],
     ["glob", { pattern: "private/*" }],
     ["edit", { filePath: path("vendor/locked.js"), oldString: "kept", newString: "changed" }],
     ["write", { filePath: path("AGENTS.md"), content: "changed" }],
@@ -181,12 +182,12 @@ for (const host of Object.keys(AGENTS)) {
           ],
         ];
       };
-      const { requests, last } = await driveGuarded(host, space, everyTool, {
+      const { requests } = await driveGuarded(host, space, everyTool, {
         prompt: `${MENTIONS} and @client.js`,
       });
       assert.ok(!requests.join().includes(TOKEN));
       assert.equal(space.text("client.js"), `const token = "ghp_${TOKEN}";\n`);
-      assert.match(last, /secret:github/);
+      assert.ok(requests.join().includes("secret:github"));
     });
 
     test("beside its own tools: the hook and its own rules stop what is guarded", async (t) => {

@@ -83,12 +83,16 @@ export const AGENTS = {
     prefix: "cordon_",
     start: ({ url, key, prompt }) => ({
       args: ["run", "--title", "Test", prompt],
-      env: Object.fromEntries(
-        ["MODELS_FETCH", "AUTOUPDATE", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"].map((name) => [
-          `OPENCODE_DISABLE_${name}`,
-          "1",
-        ]),
-      ),
+      // It would try for a minute to fetch the types for plugins.
+      env: {
+        npm_config_offline: "true",
+        ...Object.fromEntries(
+          ["MODELS_FETCH", "AUTOUPDATE", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"].map((name) => [
+            `OPENCODE_DISABLE_${name}`,
+            "1",
+          ]),
+        ),
+      },
       files: {
         ".config/opencode/opencode.json": {
           model: "scripted/model",

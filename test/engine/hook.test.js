@@ -12,6 +12,8 @@ const FILES = {
   ".cordonreadonly": "vendor/\n",
   "data/a.csv": "",
   "src/a.js": "",
+  "vendor/lib/locked.js": "",
+  "@data/a.ts": "",
 };
 const space = new Space(undefined, {
   ...FILES,
@@ -32,6 +34,8 @@ const DECISIONS = {
   vscode: (reply) => reply.hookSpecificOutput.permissionDecision,
   copilot: (reply) => reply.permissionDecision,
   gemini: (reply) => reply.decision,
+  codex: (reply) => reply.hookSpecificOutput.permissionDecision,
+  opencode: (reply) => reply.decision,
 };
 const event = (tool_name, tool_input, cwd = space.root) =>
   JSON.stringify({ cwd, tool_name, tool_input });
@@ -91,6 +95,31 @@ for (const [host, tool, input, expected] of [
   ["gemini", "read_many_files", { include: ["src/**", ".env"] }, "deny"],
   ["gemini", "write_file", { file_path: "GEMINI.md" }, "deny"],
   ["gemini", "replace", { file_path: "src/a.js" }],
+  ["gemini", "replace", { file_path: "lib/locked.js" }, "deny"],
+  ["gemini", "write_file", { file_path: "locked.js" }],
+  ["gemini", "read_file", { file_path: "@.env" }, "deny"],
+  ["gemini", "read_file", { file_path: "@/data/a.csv" }, "deny"],
+  ["gemini", "read_file", { file_path: "%64ata/a.csv" }, "deny"],
+  ["gemini", "read_file", { file_path: "@data/a.ts" }],
+  ["claude", "Grep", { pattern: "x", glob: ".env *.js" }, "deny"],
+  ["claude", "Glob", { pattern: "data/*" }, "deny"],
+  ["claude", "Glob", { pattern: "**/data/**/*.csv" }, "deny"],
+  ["claude", "Glob", { pattern: "**/*.{js,pem}" }],
+  ["claude", "Read", { file_path: "a://../.env" }, "deny"],
+  [
+    "vscode",
+    "fetch_webpage",
+    { urls: ["https://a.example/.env", `${pathToFileURL(space.path(".env"))}#x`] },
+    "deny",
+  ],
+  ["vscode", "fetch_webpage", { urls: ["https://a.example/.env"] }],
+  ["vscode", "memory", { command: "create", path: "/memories/secret.txt" }],
+  ["vscode", "read_file", { filePath: "vscode-chat-response-resource://a/.env" }],
+  ["vscode", "read_file", { filePath: `vscode-remote://wsl+a${space.path(".env")}` }, "deny"],
+  ["codex", "apply_patch", { command: patch("*** Add File: AGENTS.md") }, "deny"],
+  ["opencode", "apply_patch", { patchText: patch("*** Delete File: vendor/a.js") }, "deny"],
+  ["opencode", "task", { prompt: "See @data/a.csv, please" }, "deny"],
+  ["opencode", "task", { prompt: "See @src/a.js, and mail me@a.key" }],
 ]) {
   test(`${host}'s ${tool} of ${JSON.stringify(input).replace(space.base, "")}: ${expected ?? "no decision"}`, async () => {
     const { result } = await engine.order("hook", {
@@ -104,6 +133,40 @@ for (const [host, tool, input, expected] of [
     );
   });
 }
+
+test("--strict denies each file and shell tool and names Cordon's, a pause each file tool, and the rest stay", async (t) => {
+  const { root } = new Space(t);
+  const own = new Space(t).engine({ roots: [{ path: root }] });
+  const reply = async ([tool, input], strict) => {
+    const args = { host: "claude", text: event(tool, input, root), user_folder: root, strict };
+    return (await own.order("hook", args)).result.reply;
+  };
+  const files = [
+    ["Read", { file_path: "a" }],
+    ["Glob", { pattern: "*" }],
+    ["semantic_search", { query: "a" }],
+    ["NewTool", { path: "a" }],
+    ["EnterWorktree", {}],
+  ];
+  const shells = [
+    ["Bash", { command: "ls" }],
+    ["PowerShell", {}],
+    ["run_in_terminal", {}],
+    ["Monitor", { command: "ls" }],
+  ];
+  const others = [
+    ["TodoWrite", {}],
+    ["WebFetch", { url: "https://a.example" }],
+    ["task", { command: "a" }],
+    ["mcp__cordon__run", { command: "ls" }],
+  ];
+  for (const call of files) assert.match(await reply(call, true), /"deny".*`read`.*`cordon`/);
+  for (const call of shells) assert.match(await reply(call, true), /"deny".*`run`/);
+  for (const call of others) assert.equal(await reply(call, true), "");
+  await own.order("pause", { is_paused: true });
+  for (const call of files) assert.match(await reply(call, false), /"deny".*paused/);
+  for (const call of others) assert.equal(await reply(call, false), "");
+});
 
 test("the command finds the project above the host's folder, and audits a refusal there", (t) => {
   const project = new Space(t, FILES);

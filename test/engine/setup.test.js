@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { renameSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { HOSTS } from "../../extension/src/generated/names.ts";
 import { COMMAND, Space } from "../support/space.js";
 
 const THEIRS = `\uFEFF{\r\n\t// Mine.\r\n\t"mcpServers": { "db": { "command": "db", "env": { "URL": "pg://me:${crypto.randomUUID()}@db/x" } } },\r\n\t"servers": { "db": {} },\r\n\t"hooks": {\r\n\t\t"PreToolUse": [\r\n\t\t\t{ "hooks": [{ "command": "lint" }] }\r\n\t\t]\r\n\t}\r\n}\r\n`;
@@ -67,7 +68,7 @@ for (const [host, serverFile, hookFile, hookOf] of [
       method: "tools/call",
       params: { name: "read", arguments: { path: "a.txt" } },
     });
-    assert.match(spawnSync(command, args, { ...options, env, input: call }).stdout, /"denied"/);
+    assert.match(spawnSync(command, args, { ...options, env, input: call }).stdout, /\(denied\)/);
     assert.equal(space.audit().at(-1).outcome, "denied");
 
     space.cli(["setup", host, "--remove"]);
@@ -94,11 +95,76 @@ for (const [host, serverFile, hookFile, hookOf] of [
     assert.doesNotMatch(space.text(serverFile), /[^\r]\n/);
     assert.match(space.cli(["setup", host]).stdout, /already set up/);
     space.cli(["setup", host, "--remove"]);
-    const squeezed = (list) => list.map(([name, text]) => [name, text.replace(/\s/g, "")]);
-    assert.deepEqual(squeezed(files(space)), squeezed(before));
+    assert.deepEqual(files(space), before);
     assert.match(space.cli(["setup", host, "--remove"]).stdout, /not set up/);
   });
 }
+
+test("removing leaves every file and folder as it was, whatever was set up in between", (t) => {
+  const space = new Space(t, {
+    ".codex/config.toml":
+      "# Mine\r\n[features]\r\nshell_tool = true\r\n[mcp_servers.db]\r\ncommand = 'db'",
+    ".geminiignore": "\ufeffprivate/",
+    ".mcp.json": "{}",
+    "opencode.json": '{"mcp":{}}',
+  });
+  mkdirSync(space.path(".vscode"));
+  const before = space.snapshot(space.root);
+  for (const options of [[], ["--strict"], ["--remove"]]) {
+    for (const host of HOSTS) assert.equal(space.cli(["setup", host, ...options]).status, 0);
+  }
+  assert.deepEqual(space.snapshot(space.root), before);
+});
+
+test("what the user adds to a set-up stays through another and its removal, also without a journal", (t) => {
+  const space = new Space(t);
+  const added = {
+    claude: [
+      ".claude/settings.local.json",
+      '"deny": [',
+      '"deny": ["Bash(rm:*)",',
+      /^{"permissions":{"deny":\["Bash\(rm:\*\)"\]}}$/,
+    ],
+    codex: [
+      ".codex/config.toml",
+      "[features]",
+      "[features]\napps = false",
+      /^\[features\]apps=false$/,
+    ],
+    gemini: [".geminiignore", /$/, "mine/\n", /^mine\/$/],
+  };
+  for (const [host, [file, place, text, left]] of Object.entries(added)) {
+    space.cli(["setup", host, "--strict"]);
+    space.put(file, space.text(file).replace(place, text));
+    space.cli(["setup", host]);
+    assert.doesNotMatch(space.text(file), /"Bash"|shell_tool|^\*$/m);
+    rmSync(space.home, { recursive: true });
+    space.cli(["setup", host, "--remove"]);
+    assert.match(space.text(file).replace(/\s/g, ""), left);
+  }
+  assert.equal(Object.keys(space.snapshot(space.root)).length, 5);
+});
+
+test("the agent's own rules name what is hidden, and change nothing for Cordon", (t) => {
+  const space = new Space(t, {
+    ".env": "A=1\n",
+    "a/.cordonignore": "private/\n",
+    "a/private/b": "",
+    "secrets.json": "",
+    "a.js": "",
+  });
+  space.cli(["setup", "claude"]);
+  const { deny } = JSON.parse(space.text(".claude/settings.local.json")).permissions;
+  for (const line of [".env", "*.pem", "/a/private", "/secrets.json"])
+    assert.ok(deny.includes(`Read(${line})`), line);
+  space.put(".geminiignore", "mine\n");
+  space.cli(["setup", "gemini", "--strict"]);
+  const { paths } = JSON.parse(space.cli(["check", "--json", "a.js", ".env", "mine"]).stdout);
+  assert.deepEqual(
+    paths.map(({ rule }) => rule?.tier),
+    [undefined, "secret", "denied"],
+  );
+});
 
 for (const [text, cause] of [
   ["{ oops", /not valid JSON/],

@@ -29,12 +29,13 @@ export async function listen(space, args = []) {
 }
 
 /** `handlers` answer the server's requests, by their method. Without `url` it starts a server on stdio. */
-export async function connect(space, { era, args = [], url, token, handlers = {} }) {
+export async function connect(space, options) {
+  const { era, name = "tests", args = [], cwd = space.root, url, token, handlers = {} } = options;
   const capabilities = Object.fromEntries(
     Object.keys(handlers).map((method) => [method.split("/")[0], {}]),
   );
   const versionNegotiation = era === MODERN ? { mode: { pin: MODERN } } : undefined;
-  const client = new Client({ name: "tests", version: "1" }, { capabilities, versionNegotiation });
+  const client = new Client({ name, version: "1" }, { capabilities, versionNegotiation });
   for (const [method, handler] of Object.entries(handlers))
     client.setRequestHandler(method, handler);
   const transport = url
@@ -44,7 +45,7 @@ export async function connect(space, { era, args = [], url, token, handlers = {}
     : new StdioClientTransport({
         command: process.execPath,
         args: [COMMAND, "mcp", ...args],
-        cwd: space.root,
+        cwd,
         env: space.env,
       });
   space.endings.unshift(() => client.close());

@@ -62,7 +62,8 @@ impl Tool for Hook {
         let folder = event.folder.as_deref().unwrap_or(workspace.roots().first_path());
         let reader =
             Reader { workspace, host, event: &event, folder, user_folder: &args.user_folder };
-        let objection = match event.work {
+        let work = if reader.mentioned_files().next().is_some() { Work::Files } else { event.work };
+        let objection = match work {
             Work::Files if access.pause().is_some() => {
                 Some(Objection::to_the_tool(Error::paused()))
             }
@@ -111,7 +112,7 @@ fn objection_to_a_path<'a>(reader: &Reader<'a>) -> Option<Objection<'a>> {
         Err(refusal) => Some(refusal),
     };
     // Against a sample, any other refusal would be about a path that the agent never named.
-    let named = event.paths.iter().map(|path| (path, None));
+    let named = event.paths.iter().chain(reader.mentioned_files()).map(|path| (path, None));
     let samples = event.glob_samples.iter().map(|(path, code)| (path, Some(*code)));
     let mut objections = vec![];
     for (sent, only) in named.chain(samples) {
@@ -127,6 +128,7 @@ fn objection_to_a_path<'a>(reader: &Reader<'a>) -> Option<Objection<'a>> {
 fn turned_off(event: &Event) -> Error {
     let instead = match (event.work, event.intent) {
         (Work::Shell, _) => "`run`",
+        (Work::Other, _) => "no `@` before a file's name, and then `read`",
         (_, Intent::Write) => "`edit`, `write` or `patch`",
         _ => "`read`, `grep`, `glob` or `ls`",
     };

@@ -16,8 +16,6 @@ const ALL_OWN_TOOLS: &str = "^([^m]|m[^c])";
 /// Without `Read`, a mention of a file in a prompt brings in nothing either.
 const CLAUDE_TURNS_OFF: &[&str] =
     &["Read", "Write", "Edit", "NotebookEdit", "Glob", "Grep", "Bash", "PowerShell"];
-/// `.geminiignore` would not do, since Cordon reads that as denying.
-const GEMINI_IGNORES: &str = ".gemini/cordon.ignore";
 const CODEX_SETTINGS: &str = ".codex/config.toml";
 /// Codex gives up on a call after a minute, and a command may take longer.
 const CALL_SECONDS: u32 = 3600;
@@ -56,8 +54,8 @@ pub enum Form {
     Hook,
     /// An item of a list, in a file that has to state its version.
     VersionedHook,
-    /// A text among others in a list.
-    Item,
+    /// Some lines of an ignore file, between two comments that mark them.
+    Block,
     /// Some of Claude Code's rules, between two that mark them as Cordon's.
     Rules,
     /// A value in a table, with a comment that marks it.
@@ -185,16 +183,12 @@ impl AgentHost {
             Self::Gemini => {
                 let lines =
                     if launch.is_strict { "*".to_owned() } else { launch.hidden.join("\n") };
-                let within = &["context", "fileFiltering", "customIgnoreFilePaths"];
-                vec![
-                    Entry {
-                        file: ".gemini/settings.json",
-                        within,
-                        form: Form::Item,
-                        value: json!(GEMINI_IGNORES),
-                    },
-                    own_file(GEMINI_IGNORES, format!("# {OWN_FILE}\n{lines}\n")),
-                ]
+                vec![Entry {
+                    file: ".geminiignore",
+                    within: &[],
+                    form: Form::Block,
+                    value: json!(lines),
+                }]
             }
             Self::Codex => {
                 let value = json!(launch.is_strict.then_some(false));

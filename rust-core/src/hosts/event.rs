@@ -46,6 +46,8 @@ pub struct Event {
     pub work: Work,
     pub intent: Intent,
     pub paths: Vec<String>,
+    /// What stands after each `@` in the prompt for another agent.
+    pub mentions: Vec<String>,
     /// A plain path that each of its globs matches, so that `**/.env` and `*.pem` are known for what
     /// they ask, with the refusal that would count against it.
     pub glob_samples: Vec<(String, Code)>,
@@ -84,6 +86,7 @@ impl Event {
             work: Work::Other,
             intent: if writes { Intent::Write } else { Intent::Read },
             paths: vec![],
+            mentions: mentions_in(input["prompt"].as_str().unwrap_or_default()),
             glob_samples: vec![],
         };
         let is_built_in = !name.starts_with("mcp_")
@@ -140,6 +143,15 @@ impl Event {
             self.glob_samples.push((sample, Code::Denied));
         }
     }
+}
+
+fn mentions_in(prompt: &str) -> Vec<String> {
+    let mention = |rest: &str| {
+        let word =
+            rest.split(|letter: char| letter.is_whitespace() || "`,".contains(letter)).next();
+        word.unwrap_or_default().trim_end_matches('.').to_owned()
+    };
+    prompt.split('@').skip(1).map(mention).filter(|word| !word.is_empty()).collect()
 }
 
 fn each_choice(globs: Vec<String>) -> impl Iterator<Item = String> {

@@ -19,7 +19,16 @@ pub struct Reader<'a> {
     pub user_folder: &'a str,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    /// The files that a prompt for a second agent brings in. Only opencode reads those, past its hook.
+    pub fn mentioned_files(&self) -> impl Iterator<Item = &'a String> {
+        let exists = |mention: &&String| {
+            self.readings(mention).iter().any(|path| self.workspace.has_foreign(path, self.folder))
+        };
+        let is_read = self.host == AgentHost::Opencode && self.event.tool == "task";
+        self.event.mentions.iter().filter(move |_| is_read).filter(exists)
+    }
+
     /// None for what is no file.
     pub fn readings(&self, sent: &str) -> Vec<String> {
         if let Some((scheme, rest)) = other_scheme(sent) {

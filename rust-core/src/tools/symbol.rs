@@ -11,8 +11,8 @@ use crate::field::{Label, RepoName};
 use crate::guard::seen::Seen;
 use crate::index::{Indexer, extract};
 use crate::text::view::View;
-use crate::text::{lines, window};
 use crate::text::window::Room;
+use crate::text::{lines, window};
 use crate::toolkit::{Plan, Source, TokenScope, Tool};
 use crate::workspace::{CheckedPath, Intent};
 

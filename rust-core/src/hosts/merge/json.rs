@@ -96,11 +96,10 @@ fn remove(object: &CstObject, within: &[&str], entry: &Entry) -> bool {
 
 /// Says whether it removed anything.
 fn remove_items(list: &CstArray, entry: &Entry) -> bool {
-    let ends = match entry.form {
-        Form::Rules => [json!(RULES_START), json!(RULES_END)],
-        Form::Item => [entry.value.clone(), entry.value.clone()],
-        _ => return remove_hooks(list),
-    };
+    if entry.form != Form::Rules {
+        return remove_hooks(list);
+    }
+    let ends = [RULES_START, RULES_END];
     let values = values_of(list);
     let [Some(first), Some(last)] = ends.map(|end| values.iter().position(|value| *value == end))
     else {

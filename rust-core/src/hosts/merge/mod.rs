@@ -1,6 +1,7 @@
 //! Puts Cordon's entries into a configuration's text, or takes them out. All else stays as written,
 //! comments too. An error says why the text cannot take it.
 
+mod block;
 mod json;
 mod toml;
 
@@ -21,6 +22,7 @@ pub fn with(text: Option<String>, entry: &Entry) -> Result<Option<String>, Strin
             entry.value.as_str().unwrap_or_default().to_owned()
         }
         Form::File => return Err("Cordon did not write it".to_owned()),
+        Form::Block => block::with(&text, entry.value.as_str().unwrap_or_default()),
         _ if is_toml(entry) => toml::with(&text, entry)?,
         _ => json::with(&text, entry)?,
     }))
@@ -32,6 +34,7 @@ pub fn without(text: Option<String>, entry: &Entry) -> Result<Option<String>, St
     let left = match entry.form {
         Form::File if is_own(&text) => String::new(),
         Form::File => text.clone(),
+        Form::Block => block::without(&text),
         _ if is_toml(entry) => toml::without(&text, entry)?,
         _ => json::without(&text, entry)?,
     };

@@ -41,6 +41,12 @@ pub const DENY_FILES: &[&str] = &[
     ".cordonignore", ".aiignore", ".aiexclude", ".cursorignore", ".clineignore", ".rooignore",
     ".geminiignore", ".codeiumignore",
 ];
+/// The lines around what `setup` copies into `.geminiignore` for Gemini CLI. Cordon passes over that,
+/// or else its secret files would all be denied.
+pub const COPIED_RULES: [&str; 2] = [
+    "# From here, cordon setup wrote lines for Gemini CLI alone.",
+    "# Up to here, cordon setup wrote.",
+];
 pub const READ_ONLY_FILE: &str = ".cordonreadonly";
 #[rustfmt::skip]
 pub const PROTECTED: &[&str] = &[

@@ -1,14 +1,16 @@
 //! Turns a rule file's bytes into patterns, with what its vendor adds to gitignore syntax.
 
+use super::built_in::COPIED_RULES;
 use super::intended;
 use super::patterns::Patterns;
-use crate::text::fold;
+use crate::text::{fold, lines};
 
 /// Google's file. An empty one hides its whole folder, and only some of Google's products heed a
 /// `!` line in it.
 const AIEXCLUDE: &str = ".aiexclude";
 /// Cline's file, in which `!include FILE` stands for that file's lines.
 const CLINEIGNORE: &str = ".clineignore";
+const GEMINIIGNORE: &str = ".geminiignore";
 
 /// All that a rule file's patterns follow from.
 #[derive(Clone, Hash, PartialEq, Eq)]
@@ -42,7 +44,8 @@ impl Source {
     }
 
     pub fn text(&self) -> Result<String, String> {
-        decode(&self.bytes).ok_or_else(|| unreadable("it is not UTF-8"))
+        let text = decode(&self.bytes).ok_or_else(|| unreadable("it is not UTF-8"))?;
+        Ok(if self.name == GEMINIIGNORE { without_copied_rules(text) } else { text })
     }
 
     /// The index of each line that includes a file, with that file's path from the folder.
@@ -82,6 +85,16 @@ impl Source {
 
 pub fn unreadable(reason: impl std::fmt::Display) -> String {
     format!("cannot be read: {reason}")
+}
+
+/// Each other line keeps its number.
+fn without_copied_rules(mut text: String) -> String {
+    if let [Some(start), Some(end)] = COPIED_RULES.map(|mark| text.find(mark))
+        && start < end
+    {
+        text.replace_range(start..end, &"\n".repeat(lines::newlines(&text[start..end])));
+    }
+    text
 }
 
 /// `None` unless all but the comments is UTF-8.
