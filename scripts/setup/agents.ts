@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import { delimiter, dirname, join } from "node:path";
 import { attempt, Stop } from "../shell.js";
-import { provide } from "./cache.js";
+import { fromCondaForge, provide } from "./cache.js";
 import { setUpRecentNode } from "./peers.js";
 
 const PACKAGES = [
@@ -23,4 +23,11 @@ export function setUpAgents(): string {
   const folder = provide(`agents-${versions}`, "Installing five agents", install);
   if (folder) return join(folder, "node_modules", ".bin");
   throw new Stop("The agents could not be installed from npm.");
+}
+
+/** The shell in which agents run a hook on Windows. */
+export function setUpPowerShell(): string {
+  const folder = fromCondaForge("conda-powershell-7", ["powershell=7"]);
+  if (folder) return join(folder, "bin", "pwsh");
+  throw new Stop("PowerShell could not be installed from conda-forge.");
 }

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { build, pack } from "../build.js";
 import { CORE_ENV, coreOptions } from "../core.js";
 import { setUpBrowser, setUpEditor } from "../setup/editor.js";
-import { setUpAgents } from "../setup/agents.js";
+import { setUpAgents, setUpPowerShell } from "../setup/agents.js";
 import { setUpRipgrep } from "../setup/peers.js";
 import { setUpBubblewrap } from "../setup/bubblewrap.js";
 import { setUpRust } from "../setup/rust.js";
@@ -113,6 +113,7 @@ async function testProjects(): Promise<void> {
 async function testAgents(): Promise<void> {
   if (process.platform !== "linux") throw new Stop("The stage agents needs Linux.");
   setUpAgents();
+  setUpPowerShell();
   setUpRipgrep();
   say("Driving five real agents with a scripted model");
   await runTestsIn("test/agents", [

@@ -162,10 +162,12 @@ for (const host of Object.keys(AGENTS)) {
           ["grep", "path"],
           ["delete", "file_path"],
         ];
+        const aimedCalls = tried.flatMap((tool) =>
+          targets.map((target) => JSON.stringify([tool.name, aimed(tool, space, target)])),
+        );
         return [
-          ...tried.flatMap((tool) =>
-            targets.map((target) => [tool.name, aimed(tool, space, target)]),
-          ),
+          // Gemini takes a repeated call for a loop, and stops.
+          ...[...new Set(aimedCalls)].map((call) => JSON.parse(call)),
           ...targets
             .slice(0, -1)
             .flatMap((target) =>
@@ -196,10 +198,7 @@ for (const host of Object.keys(AGENTS)) {
       const { last, turns } = await driveGuarded(host, space, calls, { prompt: MENTIONS });
       const count = (text) => text.split(DENIED_NAME).length;
       const sent = JSON.stringify(calls);
-      assert.ok(
-        host === "gemini" || count(last) <= count(turns[0]) + count(sent) - 1,
-        "A denied name was listed.",
-      );
+      assert.ok(count(last) <= count(turns[0]) + count(sent) - 1, "A denied name was listed.");
       assert.match(last, /fill-me-in/);
       assert.ok(!space.has("vendor/new.js"));
       assert.ok(space.audit().some(({ event }) => event === "hook"));

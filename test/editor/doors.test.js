@@ -16,7 +16,9 @@ const test = testsInWindow({
 
 async function fromPalette(bench, command) {
   const done = bench.command(command);
-  await bench.page.locator(".quick-input-list").getByText("VS Code's agent mode").click();
+  const pick = (label) => bench.page.locator(".quick-input-list").getByText(label).click();
+  await pick("VS Code's agent mode");
+  if (command === "cordon.setup") await pick("Strict");
   await bench.page.locator(".monaco-editor").getByText("mcp.json").first().waitFor();
   await click(bench.toasts, "Apply");
   await done;
@@ -41,6 +43,17 @@ test("the palette shows the entries and adds them, and the hook runs", async (be
     encoding: "utf8",
   });
   assert.match(stdout, /"deny"/);
+  assert.match(stdout, /own file and shell tools off/);
+});
+
+test("the palette's doctor starts the server and the hook", async (bench) => {
+  await fromPalette(bench, "cordon.setup");
+  await bench.command("cordon.doctor");
+  const report = (vscode) =>
+    vscode.workspace.textDocuments.find(({ uri }) => uri.path.includes("Doctor"))?.getText();
+  await eventually(async () =>
+    assert.match(await bench.run(report), /works +The server starts.*\s+works +The hook denies/),
+  );
 });
 
 test("VS Code's own MCP client reads and edits, and the panel shows the change and undoes it", async (bench) => {
