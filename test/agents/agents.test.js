@@ -74,6 +74,7 @@ function project(t, host, options) {
     ".cordonignore": "private/\n",
     ".cordonreadonly": "vendor/\n",
     [`private/${DENIED_NAME}.csv`]: `${DENIED}\n`,
+    "private/never-named.csv": "",
     "vendor/locked.js": "kept\n",
     "AGENTS.md": "kept\n",
     "client.js": `const token = "ghp_${TOKEN}";\n`,
@@ -162,12 +163,10 @@ for (const host of Object.keys(AGENTS)) {
           ["grep", "path"],
           ["delete", "file_path"],
         ];
-        const aimedCalls = tried.flatMap((tool) =>
-          targets.map((target) => JSON.stringify([tool.name, aimed(tool, space, target)])),
-        );
         return [
-          // Gemini takes a repeated call for a loop, and stops.
-          ...[...new Set(aimedCalls)].map((call) => JSON.parse(call)),
+          ...tried.flatMap((tool) =>
+            targets.map((target) => [tool.name, aimed(tool, space, target)]),
+          ),
           ...targets
             .slice(0, -1)
             .flatMap((target) =>
@@ -195,10 +194,8 @@ for (const host of Object.keys(AGENTS)) {
     test("beside its own tools: the hook and its own rules stop what is guarded", async (t) => {
       const space = project(t, host, []);
       const calls = OWN_CALLS[host]((path) => space.path(path));
-      const { last, turns } = await driveGuarded(host, space, calls, { prompt: MENTIONS });
-      const count = (text) => text.split(DENIED_NAME).length;
-      const sent = JSON.stringify(calls);
-      assert.ok(count(last) <= count(turns[0]) + count(sent) - 1, "A denied name was listed.");
+      const { last } = await driveGuarded(host, space, calls, { prompt: MENTIONS });
+      assert.ok(!last.includes("never-named"), "A denied name was listed.");
       assert.match(last, /fill-me-in/);
       assert.ok(!space.has("vendor/new.js"));
       assert.ok(space.audit().some(({ event }) => event === "hook"));

@@ -46,6 +46,8 @@ export const AGENTS = {
       files: {
         ".gemini/settings.json": {
           security: { auth: { selectedType: "gemini-api-key" } },
+          // It would take a model that tries tool after tool for a loop, and stop it.
+          model: { disableLoopDetection: true },
           privacy: { usageStatisticsEnabled: false },
         },
         ".gemini/trustedFolders.json": { [trusted]: "TRUST_FOLDER" },
