@@ -44,6 +44,10 @@ describe("doctor", ON_LINUX, () => {
       "It has no hook": (space) => space.put(HOOKS, "{}"),
       disableAllHooks: (space) =>
         space.put(".claude/settings.json", '\ufeff{ "disableAllHooks": true }'),
+      "cannot be read, since it is not valid JSON": (space) => space.edit(".mcp.json", "{", ""),
+      "are for another folder": (space) => space.edit(".mcp.json", space.root, space.user),
+      "turn the server `cordon` off": (space) =>
+        space.edit(HOOKS, "{", '{ "disabledMcpjsonServers": ["cordon"],'),
       "apt install bubblewrap": (space) => (space.env.PATH = space.base),
     };
     for (const [cause, breakIt] of Object.entries(breakages)) {
@@ -51,6 +55,14 @@ describe("doctor", ON_LINUX, () => {
       breakIt(space);
       assertFault(space, cause);
     }
+  });
+
+  test("in TOML, a server that is off and a broken line are faults", (t) => {
+    const space = setUp(t, "codex");
+    space.edit(".codex/config.toml", "cordon]\n", "cordon]\nenabled = false\n");
+    assertFault(space, "turn the server `cordon` off");
+    space.edit(".codex/config.toml", "= false", "false");
+    assertFault(space, "not valid TOML.* on line 2");
   });
 
   test("it starts nothing that a clone has brought", (t) => {

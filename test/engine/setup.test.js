@@ -145,6 +145,30 @@ test("what the user adds to a set-up stays through another and its removal, also
   assert.equal(Object.keys(space.snapshot(space.root)).length, 5);
 });
 
+test("a rule or a comment that the user has put among Cordon's stays", (t) => {
+  const space = new Space(t);
+  const added = {
+    claude: [".claude/settings.local.json", '"Bash",', '"WebFetch", "Read(mine)",'],
+    codex: [".codex/config.toml", "[features]", "# Mine\n"],
+  };
+  for (const [host, [file, place, text]] of Object.entries(added)) {
+    space.cli(["setup", host, "--strict"]);
+    space.put(file, space.text(file).replace(place, text + place));
+    space.cli(["setup", host, "--strict"]);
+    space.cli(["setup", host, "--remove"]);
+    assert.doesNotMatch(space.text(file), /cordon|Bash|shell_tool/);
+    for (const word of text.match(/\w+/g)) assert.ok(space.text(file).includes(word), word);
+  }
+});
+
+test("a TOML table in braces, which cannot take a switch, is named as the cause", (t) => {
+  const space = new Space(t, { ".codex/config.toml": "features = { a = true }\n" });
+  assert.match(
+    space.cli(["setup", "codex", "--strict"]).stderr,
+    /in braces, and not a \[features]/,
+  );
+});
+
 test("the agent's own rules name what is hidden, and change nothing for Cordon", (t) => {
   const space = new Space(t, {
     ".env": "A=1\n",

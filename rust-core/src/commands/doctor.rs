@@ -92,7 +92,7 @@ impl Tool for Doctor {
                 .ancestors()
                 .take_while(|folder| folder.under(&root.project.top, platform).is_some())
                 .map(in_folder);
-            match folders.find(|found| found.server().is_some() || found.hook_line().is_some()) {
+            match folders.find(Installed::is_present) {
                 Some(installed) => {
                     let is_paused = access.pause().is_some();
                     Visit {
@@ -148,6 +148,9 @@ impl Tool for Doctor {
 
 impl Visit<'_> {
     async fn run(mut self) {
+        if let Some(damage) = self.installed.damage() {
+            return self.add(State::Fault, damage);
+        }
         let host = self.installed.host;
         let is_strict = self.installed.hook_line().is_some_and(|line| line.contains(" --strict"));
         let again = format!(
@@ -221,6 +224,9 @@ impl Visit<'_> {
             .await?;
         match output.contains("secret_file") || self.is_paused && output.contains("tool_disabled") {
             true => Ok("The server starts, and refuses a decoy secret."),
+            false if output.contains("outside_workspace") => {
+                Err("The entries are for another folder, as after a move or a copy.".to_owned())
+            }
             false => Err(format!(
                 "The server did not refuse a decoy secret as one: {}.",
                 last_line(&output)
@@ -283,6 +289,9 @@ impl Visit<'_> {
         let title = host.title();
         if let Some(setting) = self.installed.hooks_turned_off(self.user) {
             self.add(State::Fault, format!("It runs no hook, because of {setting}."));
+        }
+        if self.installed.is_server_turned_off() {
+            self.add(State::Fault, "Its settings turn the server `cordon` off. Turn it on again.");
         }
         if host == AgentHost::Gemini
             && self.installed.folder.as_str() != self.workspace.roots().first_path()

@@ -14,7 +14,7 @@ const GEMINI_TOOLS: &str = "read_file|read_many_files|write_file|replace|list_di
 /// Any name that does not start as an MCP tool's does. Codex has no lookahead.
 const ALL_OWN_TOOLS: &str = "^([^m]|m[^c])";
 /// Without `Read`, a mention of a file in a prompt brings in nothing either.
-const CLAUDE_TURNS_OFF: &[&str] =
+pub const CLAUDE_TURNS_OFF: &[&str] =
     &["Read", "Write", "Edit", "NotebookEdit", "Glob", "Grep", "Bash", "PowerShell"];
 const CODEX_SETTINGS: &str = ".codex/config.toml";
 /// Codex gives up on a call after a minute, and a command may take longer.

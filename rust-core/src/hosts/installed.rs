@@ -29,6 +29,37 @@ pub enum Trust {
 }
 
 impl Installed<'_> {
+    pub fn is_present(&self) -> bool {
+        self.server().is_some() || self.hook_line().is_some() || self.damage().is_some()
+    }
+
+    /// What is wrong with a file that has Cordon's entries and cannot be read.
+    pub fn damage(&self) -> Option<String> {
+        self.places().iter().find_map(|place| {
+            let text = self.text_of(&self.folder.join(place.file));
+            let why =
+                super::merge::without(text.contains("cordon").then_some(text), place).err()?;
+            Some(format!("{} cannot be read, since {why}. Mend it.", quoted(place.file)))
+        })
+    }
+
+    /// Whether the host has been told not to start the server.
+    pub fn is_server_turned_off(&self) -> bool {
+        let listed_in = |file: &str, key: &str| {
+            let data = self.data_in(&self.folder.join(file));
+            data.pointer(key)
+                .and_then(Value::as_array)
+                .is_some_and(|names| names.contains(&"cordon".into()))
+        };
+        match self.host {
+            AgentHost::Claude => {
+                listed_in(".claude/settings.local.json", "/disabledMcpjsonServers")
+            }
+            AgentHost::Gemini => listed_in(".gemini/settings.json", "/mcp/excluded"),
+            _ => self.data_at(&self.places()[0])["cordon"]["enabled"] == false,
+        }
+    }
+
     /// The words that start the server, and the state folder that it is given.
     pub fn server(&self) -> Option<(Vec<String>, Option<String>)> {
         let server = &self.data_at(&self.places()[0])["cordon"];

@@ -4,7 +4,7 @@ use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode
 use serde_json::{Value, json};
 
 use super::{NAME, hook_command, taken};
-use crate::hosts::configuration::{Entry, Form};
+use crate::hosts::configuration::{CLAUDE_TURNS_OFF, Entry, Form};
 use crate::settings::WITH_COMMENTS;
 
 /// Rules for files that do not exist, since the list takes no comment.
@@ -96,16 +96,28 @@ fn remove(object: &CstObject, within: &[&str], entry: &Entry) -> bool {
 
 /// Says whether it removed anything.
 fn remove_items(list: &CstArray, entry: &Entry) -> bool {
-    if entry.form != Form::Rules {
-        return remove_hooks(list);
-    }
+    if entry.form == Form::Rules { remove_rules(list) } else { remove_hooks(list) }
+}
+
+/// The user may have put rules of their own between the marks, so only those go that are of the kind
+/// that the set-up wrote.
+fn remove_rules(list: &CstArray) -> bool {
     let ends = [RULES_START, RULES_END];
     let values = values_of(list);
     let [Some(first), Some(last)] = ends.map(|end| values.iter().position(|value| *value == end))
     else {
         return false;
     };
-    list.elements().into_iter().take(last + 1).skip(first).for_each(CstNode::remove);
+    let is_strict = values.iter().take(last).skip(first).any(|rule| rule == CLAUDE_TURNS_OFF[0]);
+    let is_own = |rule: &str| match is_strict {
+        true => ends.contains(&rule) || CLAUDE_TURNS_OFF.contains(&rule),
+        false => rule.starts_with("Read("),
+    };
+    for (item, rule) in list.elements().into_iter().zip(&values).take(last + 1).skip(first) {
+        if rule.as_str().is_some_and(is_own) {
+            item.remove();
+        }
+    }
     true
 }
 

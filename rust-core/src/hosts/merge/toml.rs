@@ -11,6 +11,10 @@ const MARK: &str = " # Set by cordon setup.";
 pub fn with(text: &str, entry: &Entry) -> Result<String, String> {
     let mut document = parse(text)?;
     let (tables, key) = place_of(entry);
+    // Braces have no room for the mark.
+    if entry.form == Form::Switch && document.get(tables[0]).is_some_and(Item::is_inline_table) {
+        return Err(format!("its \"{0}\" is in braces, and not a [{0}] table", tables[0]));
+    }
     let table =
         tables.iter().try_fold(document.as_table_mut() as &mut dyn TableLike, inner_table)?;
     let members = entry.value.as_object().into_iter().flatten();
@@ -38,11 +42,17 @@ pub fn without(text: &str, entry: &Entry) -> Result<String, String> {
     if !table.get(key).is_some_and(is_own) {
         return Ok(text.to_owned());
     }
-    table.remove(key);
+    let mut comments = comments_above(table.remove(key));
     if table.is_empty() {
-        document.remove(tables[0]);
+        comments += &comments_above(document.remove(tables[0]));
     }
-    Ok(document.to_string())
+    Ok(document.to_string() + &comments)
+}
+
+/// They are the user's, and would go with the table.
+fn comments_above(removed: Option<Item>) -> String {
+    let above = removed.as_ref().and_then(|item| item.as_table()?.decor().prefix()?.as_str());
+    above.filter(|lines| lines.contains('#')).unwrap_or_default().to_owned()
 }
 
 pub fn data_of(text: &str) -> Option<Value> {
@@ -50,8 +60,11 @@ pub fn data_of(text: &str) -> Option<Value> {
 }
 
 fn parse(text: &str) -> Result<DocumentMut, String> {
-    text.parse()
-        .map_err(|error: toml_edit::TomlError| format!("it is not valid TOML: {}", error.message()))
+    text.parse().map_err(|error: toml_edit::TomlError| {
+        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+        let line = before.matches('\n').count() + 1;
+        format!("it is not valid TOML: {} on line {line}", error.message())
+    })
 }
 
 /// The tables that lead to an entry, and its key in the last.
