@@ -1,7 +1,7 @@
 /** The tool `run`: its arguments, grants and output, through each door. */
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
 import { describe, test } from "node:test";
@@ -206,6 +206,21 @@ describe("a command's output", ON_LINUX, () => {
 });
 
 describe("the doors", ON_LINUX, () => {
+  test("a file that was left open to Cordon is not open to the command", (t) => {
+    const space = new CommandSpace(t);
+    const decoy = fs.openSync(space.put("../decoy", "kept"), "a");
+    t.after(() => fs.closeSync(decoy));
+    const stdio = [...Array(40).fill("ignore"), decoy].with(1, "pipe");
+    const args = [COMMAND, "run", "--", "bash", "-c", "echo x >&40; echo ran"];
+    const { stdout } = spawnSync(process.execPath, args, {
+      cwd: space.root,
+      env: space.env,
+      stdio,
+    });
+    assert.match(String(stdout), /ran/);
+    assert.equal(space.text("../decoy"), "kept");
+  });
+
   test("cordon run streams, keeps its arguments apart, and exits as the command did", async (t) => {
     const space = new CommandSpace(t, { ".env": "A=1\n", "sub/a": "" });
     space.commit();

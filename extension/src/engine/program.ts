@@ -5,6 +5,7 @@ import { Server } from "node:net";
 import { constants } from "node:os";
 import type { Duplex, Readable } from "node:stream";
 import type { Launch } from "../generated/protocol.js";
+import { coverInherited } from "./inherited.js";
 
 /** Past this, the program waits until the core has taken its output. */
 const MOST_HELD_BYTES = 1 << 20;
@@ -12,6 +13,7 @@ const MOST_HELD_BYTES = 1 << 20;
 const SIGNAL_STATUS = 128;
 /** Where a process can outlive the program and keep its output open, so often nothing is taken. */
 const MOST_EMPTY_TAKES = 40;
+const STDIO = ["ignore", "pipe", "pipe", "pipe", "ipc", "pipe"] as const;
 
 export class Program {
   readonly child: ChildProcess;
@@ -35,7 +37,7 @@ export class Program {
       cwd,
       env: environment,
       detached: true,
-      stdio: ["ignore", "pipe", "pipe", "pipe", "ipc", "pipe"],
+      stdio: [...STDIO, ...coverInherited(STDIO.length)],
     });
     const [, stdout, stderr, gate, , info] = this.child.stdio as unknown as Duplex[];
     if (!stdout || !stderr || !gate || !info) throw new Error("The program has no pipes.");
