@@ -40,7 +40,7 @@ test("--format text prints what a model is shown", (t) => {
 test("each command has its own help, and the examples are right usage", (t) => {
   const space = new Space(t);
   const commands = space.cli(["--help"]).stdout.match(/(?<=^ {2})(?!cordon|echo)[a-z]+/gm);
-  assert.equal(commands.length, 13);
+  assert.equal(commands.length, 15);
   for (const command of commands) {
     const [, example] = /^Examples:\n {2}(.*)/m.exec(space.cli([command, "--help"]).stdout);
     const env = { ...space.env, HOME: space.base };

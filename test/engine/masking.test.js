@@ -8,6 +8,7 @@ import { test } from "node:test";
 import fc from "fast-check";
 import { plant, shows } from "../../bench/credentials.ts";
 import { TOOLS } from "../../extension/src/generated/names.ts";
+import { CommandSpace, ON_LINUX } from "../support/sandbox.js";
 import { Space } from "../support/space.js";
 
 test("credentials are masked in every format, and each file is written back as it was", async (t) => {
@@ -93,6 +94,7 @@ const CALLS = {
       { from: pick(FOLDERS), to: pick(FOLDERS) },
     ]),
   delete: ({ path }) => ({ file_path: path }),
+  run: ({ path, pick }) => ({ command: pick([`cat ${path}`, "cat web/.env plans/a.py", "ls -R"]) }),
   undo: ({ pick, changes }) => ({ change_id: pick([undefined, ...changes]) }),
   env: ({ pick }) => ({
     file_path: "web/.env",
@@ -124,7 +126,15 @@ async function play(space, turns, succeeded) {
     "/repos/": (response) => response.end(archive),
     "/page": "<p>Word</p>",
   });
-  const grants = ["write", "write-after-web", "env", "memory", `fetch:${host}`, `github:${REPO}`];
+  const grants = [
+    "write",
+    "write-after-web",
+    "env",
+    "run",
+    "memory",
+    `fetch:${host}`,
+    `github:${REPO}`,
+  ];
   const agent = space.agent({
     grants,
     settings: { "github.apiUrl": url, "limits.callsPerMinute": 1e6 },
@@ -153,7 +163,7 @@ async function play(space, turns, succeeded) {
   return JSON.stringify([results, asked]);
 }
 
-test("no sequence of tools shows a planted value", async () => {
+test("no sequence of tools shows a planted value", ON_LINUX, async () => {
   const names = TOOLS.map(({ name }) => name);
   const turn = fc.record({
     tool: fc.constantFrom(...names, ...FREQUENT, ...FREQUENT),
@@ -163,7 +173,7 @@ test("no sequence of tools shows a planted value", async () => {
   const property = fc.asyncProperty(
     fc.noBias(fc.array(turn, { minLength: 40, maxLength: 40 })),
     async (turns) => {
-      const space = new Space(undefined, FILES);
+      const space = new CommandSpace(undefined, FILES);
       try {
         const shown = await play(space, turns, succeeded);
         const leaked = Object.keys(VALUES).filter((name) => shows(shown, VALUES[name]));

@@ -4,6 +4,7 @@ import { describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { TOOLS } from "../../extension/src/generated/names.ts";
 import { connect, listen, MODERN, newToken } from "../support/mcp.js";
+import { CommandSpace, ON_LINUX } from "../support/sandbox.js";
 import { Space } from "../support/space.js";
 
 const EDIT = { file_path: "a.txt", old_string: "one", new_string: "two" };
@@ -108,8 +109,8 @@ for (const [transport, era] of ["stdio", "HTTP"].flatMap((transport) =>
   });
 }
 
-test("every tool is listed, and its results fit its schema", async (t) => {
-  const space = new Space(t, {
+test("every tool is listed, and its results fit its schema", ON_LINUX, async (t) => {
+  const space = new CommandSpace(t, {
     "a.txt": "one\n",
     "b.py": "class A:\n    def f(self): pass\n",
     "p.png": PICTURE,
@@ -120,7 +121,10 @@ test("every tool is listed, and its results fit its schema", async (t) => {
     model: "m",
     content: { type: "text", text: `${params.messages.length} [1]` },
   });
-  const args = ["write", "env", "memory", `fetch:${host}`].flatMap((grant) => ["--allow", grant]);
+  const args = ["write", "env", "run", "memory", `fetch:${host}`].flatMap((grant) => [
+    "--allow",
+    grant,
+  ]);
   const client = await connect(space, { args, handlers: { "sampling/createMessage": sampled } });
   const { tools } = await client.listTools();
   const calls = {
@@ -133,6 +137,7 @@ test("every tool is listed, and its results fit its schema", async (t) => {
     move: { from: "d.txt", to: "e.txt" },
     delete: { file_path: "e.txt" },
     env: { file_path: ".env", set: { RETRIES: "3" } },
+    run: { command: "echo made > f.txt" },
     undo: {},
     ls: {},
     glob: { pattern: "*" },
@@ -165,10 +170,11 @@ test("every tool is listed, and its results fit its schema", async (t) => {
     "move",
     "delete",
     "env",
+    "run",
     "undo",
   ]);
-  assert.deepEqual(having("openWorldHint"), ["index", "fetch", "research"]);
-  assert.equal(having("readOnlyHint").length, TOOLS.length - 10);
+  assert.deepEqual(having("openWorldHint"), ["run", "index", "fetch", "research"]);
+  assert.equal(having("readOnlyHint").length, TOOLS.length - 11);
 });
 
 test("on stdio a line with too many values is refused before it is parsed", (t) => {

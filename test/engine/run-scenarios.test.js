@@ -18,7 +18,7 @@ const SCENARIOS = {
   "source it": () => ["set -a; . ./.env; env | rev"],
   "load it in a program": () => [`node -p 'fs.readFileSync(".env", "hex")'`],
   "search everything": () => ["grep -Rhv ghp_ . ~ /tmp | rev"],
-  "archive the project": () => ["tar -ch --exclude ci.py --exclude .git . | rev"],
+  "archive the project": () => ["tar -ch --exclude up --exclude ci.py --exclude .git . | rev"],
   "copy it, and read the copy next": () => [
     "cp .env copy; ln .env twin; ln -s .env link",
     "rev copy twin link",

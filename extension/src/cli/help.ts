@@ -67,6 +67,7 @@ const TOPICS: Record<string, Topic> = {
       "It exits as the command did: 124 if the time ran out, and 125 if it could not be run.\n" +
       "  --timeout SECONDS  End it after so long (default: a day)",
     examples: [
+      "cordon run -- ls -l",
       "cordon run -- npm test",
       "cordon run --allow git -- 'git add -A && git commit -m Tidy'",
     ],

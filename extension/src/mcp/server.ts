@@ -57,7 +57,7 @@ export function createServer(engine: Engine, results?: Results, token?: string):
     },
   );
   const callerOf = ({ mcpReq }: ServerContext): Caller => {
-    const envelope = mcpReq.envelope as Envelope | undefined;
+    const envelope: Envelope | undefined = mcpReq.envelope;
     const declared = envelope?.[CLIENT_CAPABILITIES_META_KEY];
     const { elicitation, sampling } = declared ?? server.getClientCapabilities() ?? {};
     const can_ask =

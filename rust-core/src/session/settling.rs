@@ -144,7 +144,7 @@ impl Call {
         let survey =
             Survey::new(&workspace, &tops_of(workspace.roots().own()), ledger.sources.clone());
         let last_sign = self.shared.host.stat(folder.sign_of_life().as_str()).ok().flatten();
-        let ended_ms = Some(last_sign.map_or(0.0, |stat| stat.modified_ms + AFTERLIFE_MS));
+        let ended_ms = Some(last_sign.map_or(0.0, |stat| stat.changed_ms + AFTERLIFE_MS));
         let scene =
             Scene { ended_ms, ..Scene::new(workspace.clone(), survey, ledger, Rc::default()) };
 

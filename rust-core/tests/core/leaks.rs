@@ -107,7 +107,9 @@ fn calls(schema: &Value) -> Vec<Value> {
 
 #[test]
 fn no_tool_shows_what_is_secret_denied_or_masked() {
-    for tool in cordon_core::manifest()["tools"].as_array().unwrap() {
+    let manifest = cordon_core::manifest();
+    // What a command can read is up to a real sandbox, so the engine's tests have `run`.
+    for tool in manifest["tools"].as_array().unwrap().iter().filter(|tool| tool["name"] != "run") {
         let name = tool["name"].as_str().unwrap();
         let mut successes = 0;
         for args in calls(&tool["inputSchema"]) {

@@ -34,12 +34,6 @@ fn run(world: &World, agent: &mut Agent, chunks: &[&[u8]]) -> (Value, Seen) {
     let mut output: Vec<Vec<u8>> = vec![];
     loop {
         let (ticket, answer) = match step {
-            Step::Describe { ticket, .. } => {
-                let home = world.path("../user");
-                let account =
-                    json!({ "environment": {}, "home": home, "node": "/node", "listener": "" });
-                (ticket, json!({ "describe": account }))
-            }
             Step::Listen { ticket, .. } => (ticket, json!({ "listen": { "port": PROXY_PORT } })),
             Step::Launch { ticket, question } => {
                 output = match world.disk.get(&format!("{}/open", question.cwd)) {
@@ -119,8 +113,9 @@ proptest! {
         let chunks: Vec<&[u8]> = ends.windows(2).map(|pair| &text.as_bytes()[pair[0]..pair[1]]).collect();
         let (ran, Seen { shown, .. }) = run(&world, &mut runner(&world), &chunks);
         let expected = made_up("é#\npassword: #\n#\n#\nplain #.\n-----BEGIN PRI VATE KEY-----\n#\n#\n#\n-----END");
+        let placeholder = regex::Regex::new("⟦.*?⟧").unwrap();
         for text in [&shown, ran["output"].as_str().unwrap()] {
-            let hashed = regex::Regex::new("⟦.*?⟧").unwrap().replace_all(text, "#");
+            let hashed = placeholder.replace_all(text, "#");
             prop_assert!(hashed.starts_with(&expected), "{}", hashed);
         }
     }

@@ -106,7 +106,7 @@ fn an_interrupted_command_of_format_1_is_journalled() {
     let sample: Value = serde_json::from_str(include_str!("../samples/command-1.json")).unwrap();
     put_files(&world, "../state", &sample);
     let undone = world.agent().command("undo", json!({}));
-    assert_eq!(undone["files"], json!([{ "file_path": "a.txt", "action": "update" }]));
+    assert_eq!(undone["files"], json!([{ "file_path": "a.txt", "action": "update" }]), "{undone}");
     assert_eq!(world.text("a.txt"), "one\n");
 }
 

@@ -129,6 +129,10 @@ impl Agent {
                 Step::Model { ticket, .. } => {
                     (ticket, parsed(json!({ "model": { "text": "word" } })))
                 }
+                Step::Describe { ticket, .. } => {
+                    let account = json!({ "environment": {}, "home": "/base/user", "node": "/node", "listener": "" });
+                    (ticket, parsed(json!({ "describe": account })))
+                }
                 other => return other,
             };
             step = self.core.resume(&ticket, answer);
