@@ -25,10 +25,11 @@
     - holds: { a.txt: "it’s here  \nnew\n" }
     - { patch: { patch: "*** Begin Patch\n*** Update File: a.txt\n it is here\n-new\n+x\n*** End Patch" }, fails: match_count, gives: { found: 0, closest: { line: 1 } } }
 
-- name: hunks that are out of order are named as that
-  files: { a.txt: "one\ntwo\n" }
+- name: hunks that are out of order apply, unless that leaves a choice
+  files: { a.txt: "one\ntwo\n", b.txt: "one\none\ntwo\n" }
   steps:
-    - { patch: { patch: "*** Begin Patch\n*** Update File: a.txt\n@@\n-two\n+2\n@@\n-one\n+1\n*** End Patch" }, fails: match_count, says: "file's order" }
+    - { patch: { patch: "*** Begin Patch\n*** Update File: a.txt\n@@\n-two\n+2\n@@\n-one\n+1\n*** End Patch" }, holds: { a.txt: "1\n2\n" } }
+    - { patch: { patch: "*** Begin Patch\n*** Update File: b.txt\n@@\n-two\n+2\n@@\n-one\n+1\n*** End Patch" }, fails: match_count }
 
 - name: unified diffs as models write them
   files: { a.txt: "1\r\n2\r\n\r\n3\r\n4\r\n5\r\n", b.sql: "-- a\nsame\nsame\n" }
@@ -50,8 +51,8 @@
     - { patch: { patch: "*** Begin Patch\n*** Update File: c.png\n-x\n+y\n*** End Patch" }, fails: binary_file }
     - { patch: { patch: "*** Begin Patch\n*** Add File: ../x\n+x\n*** End Patch" }, fails: path_traversal }
     - { patch: { patch: "*** Begin Patch\n*** Add File: c.txt\n+cut sho" }, fails: invalid_patch, says: cut short }
-    - { patch: { patch: "*** Begin Patch\n*** Update File: a.txt\none\n*** End Patch" }, fails: invalid_patch, says: Line 3 }
-    - { patch: { patch: "--- a/a.txt\n+++ b/a.txt\n@@ -1 +1 @@\n-one\n+two\nlost its space\n+three\n" }, fails: invalid_patch }
+    - { patch: { patch: "*** Begin Patch\n*** Update File: a.txt\none\n*** End Patch" }, fails: invalid_patch, says: Line 4 }
+    - { patch: { patch: "--- a/a.txt\n+++ b/a.txt\n@@ -1 +1 @@\n-one\n+two\nlost its space\n+three\n" }, fails: match_count }
     - { patch: { patch: "just words" }, fails: invalid_patch }
 
 - name: one patch can take several steps on one file

@@ -5,6 +5,8 @@ mod folded;
 mod indent;
 mod restate;
 
+pub use folded::split_indent;
+pub use indent::{Indentation, Pair, unit_of};
 pub use restate::Restater;
 
 use std::ops::Range;

@@ -20,30 +20,12 @@ pub fn apply(
     limits: &Settings,
 ) -> Result<(View, Option<String>)> {
     let lines = file_lines(view, patch);
-    let locator = Locator::new(&lines);
-    let mut placed = vec![];
-    let mut from = 0;
-    let mut loosest = Tolerance::Exact;
-    for (number, hunk) in (1..).zip(&patch.hunks) {
-        let old = old_lines(view, hunk);
-        let name = || format!("Hunk {number} of {}", quoted(target.shown));
-        let refusal = |places: &[usize]| mismatch(&name(), view, hunk, &old, places, limits);
-        let Location { at, tolerance } = match locator.locate(hunk, &old, from) {
-            Ok(location) => location,
-            Err(places) if !places.is_empty() => return Err(refusal(&places)),
-            // It may be above the hunks before it, which only a unified diff allows.
-            Err(_) => match locator.locate(hunk, &old, 0) {
-                Ok(location) if patch.is_unified => location,
-                Ok(location) => return Err(out_of_order(&name(), location.at + 1)),
-                Err(places) if patch.is_unified => return Err(refusal(&places)),
-                Err(_) => return Err(refusal(&[])),
-            },
-        };
-        from = at + old.len();
-        loosest = loosest.max(tolerance);
-        placed.push(PlacedHunk { hunk, lines: at..from });
-    }
-
+    let placer = Placer { view, patch, locator: Locator::new(&lines), shown: target.shown, limits };
+    let mut placed = match placer.in_order()? {
+        Some(placed) => placed,
+        None => placer.in_any_order()?,
+    };
+    let loosest = placed.iter().map(|placed| placed.tolerance).max().unwrap_or(Tolerance::Exact);
     placed.sort_by_key(|placed| placed.lines.start);
     if placed.windows(2).any(|two| two[0].lines.end > two[1].lines.start) {
         return Err(Code::InvalidPatch.because(format!(
@@ -53,6 +35,65 @@ pub fn apply(
     }
     let changed = rebuild(view, &lines, &placed, patch.is_from_git, target)?;
     Ok((changed, warning(target.shown, loosest)))
+}
+
+struct Placer<'a> {
+    view: &'a View,
+    patch: &'a FilePatch<'a>,
+    locator: Locator<'a>,
+    shown: &'a str,
+    limits: &'a Settings,
+}
+
+impl<'a> Placer<'a> {
+    /// Looks for each hunk below the one before it. `None` if one is not there, and the hunks do not
+    /// say where they belong.
+    fn in_order(&self) -> Result<Option<Vec<PlacedHunk<'a>>>> {
+        let mut placed: Vec<PlacedHunk> = vec![];
+        for index in 0..self.patch.hunks.len() {
+            let from = placed.last().map_or(0, |last| last.lines.end);
+            placed.push(match self.place(index, from) {
+                Err(places) if places.is_empty() && !self.patch.is_unified => return Ok(None),
+                Err(places) if places.is_empty() => self.place_anywhere(index)?,
+                found => found.map_err(|places| self.refusal(index, &places))?,
+            });
+        }
+        Ok(Some(placed))
+    }
+
+    /// Without an order to go by, each hunk has to match just once in the whole file.
+    fn in_any_order(&self) -> Result<Vec<PlacedHunk<'a>>> {
+        let all = 0..self.patch.hunks.len();
+        let is_nowhere =
+            |index: &usize| self.place(*index, 0).is_err_and(|places| places.is_empty());
+        if let Some(index) = all.clone().find(is_nowhere) {
+            return Err(self.refusal(index, &[]));
+        }
+        all.map(|index| self.place_anywhere(index)).collect()
+    }
+
+    fn place_anywhere(&self, index: usize) -> Result<PlacedHunk<'a>> {
+        self.place(index, 0).map_err(|places| self.refusal(index, &places))
+    }
+
+    /// The error holds the places that the hunk could be at.
+    fn place(&self, index: usize, from: usize) -> Result<PlacedHunk<'a>, Vec<usize>> {
+        let hunk = &self.patch.hunks[index];
+        let old = old_lines(self.view, hunk);
+        let Location { at, tolerance } = self.locator.locate(hunk, &old, from)?;
+        Ok(PlacedHunk { hunk, lines: at..at + old.len(), tolerance })
+    }
+
+    /// The error for a hunk that matches at several `places`, or at none.
+    fn refusal(&self, index: usize, places: &[usize]) -> Error {
+        let name = format!("Hunk {} of {}", index + 1, quoted(self.shown));
+        let hunk = &self.patch.hunks[index];
+        if places.is_empty() {
+            not_found(&name, self.view, hunk, &old_lines(self.view, hunk), self.limits)
+        } else {
+            ambiguous(&name, places)
+        }
+    }
 }
 
 fn file_lines<'a>(view: &'a View, patch: &FilePatch) -> Vec<&'a str> {
@@ -78,7 +119,7 @@ fn old_lines<'a>(view: &View, hunk: &Hunk<'a>) -> Vec<&'a str> {
 fn warning(shown: &str, tolerance: Tolerance) -> Option<String> {
     let overlooked = tolerance.overlooked()?;
     let check = if tolerance >= Tolerance::Indentation {
-        " Its new lines are indented as you sent them: check them in the diff."
+        " Its new lines took the file's indentation: check them in the diff."
     } else {
         ""
     };
@@ -86,30 +127,6 @@ fn warning(shown: &str, tolerance: Tolerance) -> Option<String> {
         "A hunk of {} only matched when {overlooked} was overlooked.{check}",
         quoted(shown)
     ))
-}
-
-fn out_of_order(name: &str, line: usize) -> Error {
-    let message = format!(
-        "{name} matches at line {line}, which the hunks before it have passed. \
-         Put the hunks in the file's order, without overlap. Nothing was changed."
-    );
-    Code::MatchCount.because(message).with(|details| details.found = Some(0))
-}
-
-/// The error for a hunk that matches at several `places`, or at none.
-fn mismatch(
-    name: &str,
-    view: &View,
-    hunk: &Hunk,
-    old: &[&str],
-    places: &[usize],
-    limits: &Settings,
-) -> Error {
-    if places.is_empty() {
-        not_found(name, view, hunk, old, limits)
-    } else {
-        ambiguous(name, places)
-    }
 }
 
 fn ambiguous(name: &str, places: &[usize]) -> Error {

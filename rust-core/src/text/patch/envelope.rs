@@ -102,11 +102,24 @@ fn read_line<'a>(
                 hunk.is_at_end = true;
             }
         }
+        (None, Some(file)) if repeats_name(file, line) => {}
         (None, Some(file)) if file.to.is_some() => add_line(file, line)?,
         (None, _) if line.trim().is_empty() => {}
         _ => return Err("is not under *** Add File: or *** Update File:, where it could stand"),
     }
     Ok(())
+}
+
+/// Whether a line before a file's first hunk names the file once more, as a unified diff would.
+fn repeats_name(file: &FilePatch, line: &str) -> bool {
+    let Some((start, rest)) = line.split_once(' ') else { return false };
+    let name = rest.split('\t').next().unwrap_or_default().trim();
+    let ends_in = |long: &str, short: &str| long == short || long.ends_with(&format!("/{short}"));
+    let unprefixed = name.strip_prefix("a/").or(name.strip_prefix("b/")).unwrap_or(name);
+    let is_own = |path: &String| ends_in(name, path) || ends_in(path, unprefixed);
+    matches!(start, "---" | "+++" | "diff")
+        && file.hunks.iter().all(|hunk| hunk.lines.is_empty())
+        && (name == "/dev/null" || file.from.iter().chain(&file.to).any(is_own))
 }
 
 /// Until [`drop_spacing`], a line that was sent empty is marked as one without a newline.
@@ -119,11 +132,10 @@ fn add_line<'a>(file: &mut FilePatch<'a>, line: &'a str) -> Result<(), &'static 
     if line.starts_with("\\ No newline") {
         return Ok(());
     }
-    let parsed = match Line::parse(line) {
-        Some(parsed) if !is_new_file || parsed.sign == b'+' || line.is_empty() => parsed,
-        _ if is_new_file => return Err("is in a new file, but does not start with +"),
-        _ => return Err("starts with none of a space, -, + and @@"),
-    };
+    let parsed = Line::parse(line).unwrap_or(Line::bare(line));
+    if is_new_file && parsed.sign != b'+' && !line.is_empty() {
+        return Err("is in a new file, but does not start with +");
+    }
     let mut hunk = file.hunks.pop().unwrap_or_default();
     hunk.lines.push(Line { has_newline: !line.is_empty(), ..parsed });
     file.hunks.push(hunk);

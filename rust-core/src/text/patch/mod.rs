@@ -5,6 +5,7 @@ mod envelope;
 mod git_names;
 mod locate;
 mod rebuild;
+mod reindent;
 mod unified;
 
 pub use apply::apply;
@@ -22,7 +23,7 @@ pub struct FilePatch<'a> {
     pub relation: Relation,
     pub is_executable: Option<bool>,
     pub hunks: Vec<Hunk<'a>>,
-    /// Whether it is a unified diff, whose hunks may come in any order and whose folders go with
+    /// Whether it is a unified diff, whose hunks say where they belong and whose folders go with
     /// their last file.
     pub is_unified: bool,
     /// Whether it has git's `index` line.
@@ -111,6 +112,11 @@ impl<'a> Line<'a> {
             }
             _ => None,
         }
+    }
+
+    /// A line of context that was sent without its space. If it is not one, its hunk fits nowhere.
+    fn bare(line: &'a str) -> Self {
+        Self { sign: b' ', text: line, has_newline: true }
     }
 
     /// The text as a view has it, without the CRs of its ending.

@@ -4,8 +4,11 @@
 //! follow, unless the patch spells out those of the old lines as git does: then it means those of
 //! the new ones too, and so for a BOM.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
+use super::locate::Tolerance;
+use super::reindent::Reindenter;
 use super::{BOM, Hunk};
 use crate::error::Result;
 use crate::text::splice::{Replacement, Target};
@@ -15,6 +18,8 @@ pub struct PlacedHunk<'a> {
     pub hunk: &'a Hunk<'a>,
     /// The indexes of the old lines that it covers.
     pub lines: Range<usize>,
+    /// What it took to match there.
+    pub tolerance: Tolerance,
 }
 
 /// `old` is the view's lines. The hunks ascend and do not overlap.
@@ -35,9 +40,11 @@ pub fn rebuild(
     };
     let mut has_final_newline = view.text().is_empty() || view.text().ends_with('\n');
     let mut has_bom = view.has_bom();
-    for PlacedHunk { hunk, lines } in placed {
+    for PlacedHunk { hunk, lines, tolerance } in placed {
         builder.keep_until(lines.start);
-        builder.add_hunk(hunk);
+        let is_loose = *tolerance >= Tolerance::Indentation;
+        let reindenter = is_loose.then(|| Reindenter::new(hunk, &old[lines.clone()], view.text()));
+        builder.add_hunk(hunk, reindenter.flatten());
         let had_bom = hunk.old_lines().next().is_some_and(|line| line.text.starts_with(BOM));
         if lines.start == 0 && had_bom == view.has_bom() {
             has_bom = hunk.new_lines().next().is_some_and(|line| line.text.starts_with(BOM));
@@ -70,7 +77,7 @@ struct Builder<'a> {
 
 /// Which count of CRs holds is only known after the last hunk.
 struct NewLine<'a> {
-    text: &'a str,
+    text: Cow<'a, str>,
     returns_by_file: usize,
     returns_by_patch: usize,
 }
@@ -85,12 +92,13 @@ impl<'a> Builder<'a> {
 
     fn keep_line(&mut self) {
         let returns = self.returns_of(self.passed);
-        let text = self.old[self.passed];
+        let text = self.old[self.passed].into();
         self.new.push(NewLine { text, returns_by_file: returns, returns_by_patch: returns });
         self.passed += 1;
     }
 
-    fn add_hunk(&mut self, hunk: &Hunk<'a>) {
+    fn add_hunk(&mut self, hunk: &Hunk<'a>, reindenter: Option<Reindenter>) {
+        let start = self.passed;
         // The old line that the next added line takes the place of.
         let mut replaced = self.passed;
         for line in &hunk.lines {
@@ -109,6 +117,12 @@ impl<'a> Builder<'a> {
                         text = text.strip_prefix(BOM).unwrap_or(text);
                     }
                     let nearest = replaced.min(self.passed.saturating_sub(1));
+                    let text = match &reindenter {
+                        Some(reindenter) => {
+                            reindenter.line(text, nearest.saturating_sub(start)).into()
+                        }
+                        None => text.into(),
+                    };
                     self.new.push(NewLine {
                         text,
                         returns_by_file: self.returns_of(nearest),
@@ -127,10 +141,10 @@ impl<'a> Builder<'a> {
     }
 
     /// The new lines, and how many CRs each ends in.
-    fn finish(self) -> (Vec<&'a str>, Vec<usize>) {
+    fn finish(self) -> (Vec<Cow<'a, str>>, Vec<usize>) {
         let returns = |line: &NewLine| {
             if self.patch_spells_endings { line.returns_by_patch } else { line.returns_by_file }
         };
-        self.new.iter().map(|line| (line.text, returns(line))).unzip()
+        self.new.iter().map(|line| (line.text.clone(), returns(line))).unzip()
     }
 }

@@ -120,10 +120,7 @@ fn header_names(lines: &[&str], index: usize) -> (Option<String>, Option<String>
 
 /// Whether a line outside any hunk is meant to add or remove text.
 fn is_stray_change(lines: &[&str], index: usize) -> bool {
-    let line = lines[index];
-    line.starts_with(['+', '-'])
-        && !matches!(line.trim_end(), "--" | "---")
-        && !is_in_prose(lines, index)
+    is_change(lines[index]) && !is_in_prose(lines, index)
 }
 
 /// A list in the words after a code fence, or in the message of a later commit, is no change.
@@ -185,8 +182,8 @@ fn read_hunk<'a>(lines: &[&'a str], index: usize) -> Result<(Hunk<'a>, usize)> {
     let counted = header.and_then(|header| length_by_counts(rest, header)).unwrap_or(0);
     let length = length_by_look(rest, counted);
     for line in &rest[..length] {
-        if let Some(line) = Line::parse(line) {
-            hunk.lines.push(line);
+        if !line.starts_with("\\ ") {
+            hunk.lines.push(Line::parse(line).unwrap_or(Line::bare(line)));
             continue;
         }
         // The line is `\ No newline at end of file`.
@@ -228,14 +225,24 @@ fn length_by_counts(lines: &[&str], header: HunkHeader) -> Option<usize> {
 }
 
 /// The first `known` lines and those after them that look like a hunk's, but for empty ones at the
-/// end.
+/// end. A line without a sign is one of the hunk's if a change follows it.
 fn length_by_look(lines: &[&str], known: usize) -> usize {
-    let is_body = |line: &str| Line::parse(line).is_some() || line.starts_with('\\');
-    let ends_hunk =
-        |at: usize| !is_body(lines[at]) || starts_file(lines, at) || is_signature(lines, at);
-    let end = (known..lines.len()).find(|&at| ends_hunk(at)).unwrap_or(lines.len());
+    const OTHER_STARTS: [&str; 6] = ["@@", "```", "diff ", "From ", "Index: ", "Binary files "];
+    let is_past_hunk = |at: usize| {
+        OTHER_STARTS.iter().any(|start| lines[at].starts_with(start))
+            || starts_file(lines, at)
+            || is_signature(lines, at)
+    };
+    let limit = (known..lines.len()).find(|&at| is_past_hunk(at)).unwrap_or(lines.len());
+    let last_change = (known..limit).rfind(|&at| is_change(lines[at])).unwrap_or(known);
+    let has_sign = |line: &str| Line::parse(line).is_some() || line.starts_with('\\');
+    let end = (last_change..limit).find(|&at| !has_sign(lines[at])).unwrap_or(limit);
     let last = lines[known..end].iter().rposition(|line| !line.is_empty());
     known + last.map_or(0, |last| last + 1)
+}
+
+fn is_change(line: &str) -> bool {
+    line.starts_with(['+', '-']) && !matches!(line.trim_end(), "--" | "---")
 }
 
 fn starts_file(lines: &[&str], index: usize) -> bool {
