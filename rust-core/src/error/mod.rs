@@ -29,6 +29,9 @@ pub struct Failure {
     /// The absolute path of the file in Cordon's own state that is at fault.
     #[serde(skip)]
     state_file: Option<String>,
+    /// What only a model's text adds, where programs rely on the message's exact words.
+    #[serde(skip)]
+    advice: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -75,7 +78,9 @@ impl Code {
         let error = message.into();
         let details = Details::default();
         let error_type = self.error_type();
-        Error(Box::new(Failure { error, error_type, code: self, details, state_file: None }))
+        let failure =
+            Failure { error, error_type, code: self, details, state_file: None, advice: None };
+        Error(Box::new(failure))
     }
 }
 
@@ -99,6 +104,11 @@ impl Error {
         self
     }
 
+    pub fn advising(mut self, advice: String) -> Self {
+        self.0.advice = Some(advice);
+        self
+    }
+
     /// Adds what an agent is not told: where Cordon's own file is.
     pub fn for_the_user(mut self) -> Self {
         if let Some(path) = self.0.state_file.take() {
@@ -116,7 +126,8 @@ impl Error {
     /// The error as a model is shown it.
     pub fn text(&self) -> String {
         let code = serde_json::json!(self.code());
-        format!("Error ({}): {self}\n", code.as_str().unwrap_or_default())
+        let advice = self.0.advice.as_ref().map(|advice| format!("{advice}\n")).unwrap_or_default();
+        format!("Error ({}): {self}\n{advice}", code.as_str().unwrap_or_default())
     }
 
     pub fn paused() -> Self {
@@ -144,9 +155,12 @@ impl Error {
 }
 
 pub fn too_large(shown: &str, size: u64, limit: usize) -> Error {
+    over_limit(shown, size, limit as u64, "limits.maxFileBytes")
+}
+
+pub fn over_limit(shown: &str, size: u64, limit: u64, setting: &str) -> Error {
     Code::TooLarge.because(format!(
-        "{} comes to {size} bytes, over the limit of {limit} (limits.maxFileBytes). Only the user \
-         can raise it.",
+        "{} comes to {size} bytes, over the limit of {limit} ({setting}). Only the user can raise it.",
         quoted(shown)
     ))
 }

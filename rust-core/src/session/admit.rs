@@ -11,7 +11,7 @@ use crate::guard::redact;
 use crate::store::tokens::{TokenState, Tokens};
 use crate::text::clean::Clean;
 use crate::text::lines;
-use crate::toolkit::{Admitted, Registered, TokenScope};
+use crate::toolkit::{Admitted, Registered, Sender, TokenScope};
 
 const MOST_EXPLANATION_CHARS: usize = 500;
 
@@ -114,7 +114,8 @@ impl Call {
         tool: &Registered,
         sent: Value,
     ) -> Result<Map<String, Value>> {
-        let Admitted { args, explanation } = tool.admit(sent)?;
+        let sender = if self.is_user() { Sender::Door } else { Sender::Agent };
+        let Admitted { args, explanation } = tool.admit(sent, sender)?;
         let roles = tool.argument_roles();
         let shortened =
             |text: String| Clean::new(&lines::excerpt(&text, 0, MOST_EXPLANATION_CHARS));

@@ -16,6 +16,7 @@ use crate::error::{Error, Result};
 use crate::guard::fence::Fence;
 pub use crate::store::tokens::TokenScope;
 use capability::Capability;
+pub use arguments::Sender;
 pub use plan::{Action, Cleared, Effect, Outcome, Plan};
 pub(crate) use registry::registry;
 pub use registry::{Admitted, AnyOutput, Registered, Registry, drop_role, simplify};

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::capability::{Capability, Supplies};
-use super::{Output, Plan, TokenScope, Tool, arguments};
+use super::{Output, Plan, Sender, TokenScope, Tool, arguments};
 use crate::error::{Code, Error, Result, quoted};
 use crate::field::{ROLE_KEY, Roles, fields_of};
 use crate::question::Pending;
@@ -151,8 +151,9 @@ impl Registered {
         schema
     }
 
-    pub fn admit(&self, sent: Value) -> Result<Admitted> {
-        let mut args = match arguments::normalised(sent, &self.arguments.schema, self.name)? {
+    pub fn admit(&self, sent: Value, sender: Sender) -> Result<Admitted> {
+        let schema = &self.arguments.schema;
+        let mut args = match arguments::normalised(sent, schema, self.name, sender)? {
             Value::Object(args) => args,
             _ => Map::new(),
         };

@@ -53,11 +53,32 @@ pub fn split(text: &str, platform: Platform) -> Result<Parts> {
 }
 
 pub fn refuse_traversal(text: &str) -> Result<()> {
-    if text.split(['/', '\\']).any(|name| name == "..") {
-        return Err(Code::PathTraversal
-            .because(r#"Path validation: Path cannot contain ".." for security reasons"#));
+    if text.split(['/', '\\']).all(|name| name != "..") {
+        return Ok(());
     }
-    Ok(())
+    let message = r#"Path validation: Path cannot contain ".." for security reasons"#;
+    Err(Code::PathTraversal.because(message).advising(way_without_dots(text)))
+}
+
+/// Goes by the words alone, and so tells nothing of the disk.
+fn way_without_dots(text: &str) -> String {
+    let mut names = vec![];
+    let mut leaves_the_top = false;
+    for name in text.split(['/', '\\']) {
+        match name {
+            "." => {}
+            ".." => leaves_the_top |= names.pop_if(|last: &mut &str| !last.is_empty()).is_none(),
+            _ => names.push(name),
+        }
+    }
+    let path = quoted(&if names.is_empty() { ".".to_owned() } else { names.join("/") });
+    if leaves_the_top {
+        format!(
+            "A path starts at the workspace's top, and stays inside. If you mean {path} there, send that."
+        )
+    } else {
+        format!("Send {path} in its place.")
+    }
 }
 
 /// The path that a `file:` URI names, or else the text as it is. A URL library would apply `..`
