@@ -1,6 +1,6 @@
 /** Bundles the extension, the command line and the panel into `dist`. */
 
-import { copyFileSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { copyFileSync, cpSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import * as esbuild from "esbuild";
 import { MANIFEST } from "./manifest.js";
@@ -17,6 +17,7 @@ const SCRIPTS = [
   "engine/job-worker",
   "engine/network",
   "engine/parsers",
+  "engine/pdf-worker",
   "engine/processes",
   "engine/listener",
   "mcp/stdio",
@@ -62,6 +63,7 @@ export async function bundle(): Promise<void> {
   ]);
   const inputs = [pdfWorker, ...bundles].flatMap(({ metafile }) => Object.keys(metafile.inputs));
   const grammars = copyGrammars();
+  cpSync("node_modules/pdfjs-dist/cmaps", "dist/cmaps", { recursive: true });
   writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices([...inputs, ...grammars]));
   writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
 }

@@ -148,6 +148,15 @@ impl Stat {
     }
 }
 
+/// Whether the bytes are equal. It is quicker than `==`, which on wasm32 compares byte by byte.
+pub(crate) fn same(a: &[u8], b: &[u8]) -> bool {
+    let (a_chunks, a_rest) = a.as_chunks();
+    let (b_chunks, b_rest) = b.as_chunks();
+    let are_equal =
+        |(a, b): (&[u8; 16], &[u8; 16])| u128::from_ne_bytes(*a) == u128::from_ne_bytes(*b);
+    a.len() == b.len() && a_rest == b_rest && a_chunks.iter().zip(b_chunks).all(are_equal)
+}
+
 /// One step of a quick hash.
 pub(crate) fn mixed(hash: u64, part: u64) -> u64 {
     (hash ^ part).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(31)
@@ -206,6 +215,34 @@ impl<'a> OpenFile<'a> {
             }
             if filled == bytes.len() {
                 bytes.resize(filled.saturating_mul(2).min(limit + 1), 0);
+            }
+        }
+    }
+
+    /// Gives how many bytes it read, which is fewer only at the file's end.
+    pub fn fill_at(&self, into: &mut [u8], position: u64) -> HostResult<usize> {
+        let mut filled = 0;
+        while filled < into.len() {
+            match self.host.read_at(self.handle, &mut into[filled..], position + filled as u64)? {
+                0 => break,
+                count => filled += count,
+            }
+        }
+        Ok(filled)
+    }
+
+    /// Whether the rest of the file is just these bytes. It is read a part at a time.
+    pub fn holds(&self, mut expected: &[u8]) -> HostResult<bool> {
+        const MOST_PART_BYTES: usize = 1 << 20;
+        let mut part = vec![0; MOST_PART_BYTES.min(expected.len() + 1)];
+        loop {
+            let count = self.host.read(self.handle, &mut part)?;
+            match expected.split_at_checked(count) {
+                Some((start, rest)) if same(start, &part[..count]) => expected = rest,
+                _ => return Ok(false),
+            }
+            if count == 0 || expected.is_empty() && count < part.len() {
+                return Ok(expected.is_empty());
             }
         }
     }

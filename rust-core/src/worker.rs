@@ -4,8 +4,11 @@ use std::rc::Rc;
 
 use crate::host::Host;
 use crate::index::jobs::{ParseJob, StampsJob, SymbolsJob, SyntaxJob};
+use crate::meaning::uses::UsesJob;
+use crate::media::image::FitJob;
 use crate::search::scan::{ScanJob, Scanner};
 use crate::search::times::TimesJob;
+use crate::stream::jobs::{CountJob, ExcerptJob, LearnJob, SearchJob};
 use crate::web::page::PageJob;
 use crate::work::{Job, OrderHead};
 use crate::workspace::Workspace;
@@ -39,6 +42,16 @@ impl Worker {
             (ParseJob::NAME, Some(workspace)) => {
                 run(job, |job: ParseJob| job.run(host, workspace, &must_stop))
             }
+            (CountJob::NAME, Some(workspace)) => run(job, |job: CountJob| job.run(host, workspace)),
+            (LearnJob::NAME, Some(workspace)) => run(job, |job: LearnJob| job.run(host, workspace)),
+            (ExcerptJob::NAME, Some(workspace)) => {
+                run(job, |job: ExcerptJob| job.run(host, workspace, &must_stop))
+            }
+            (SearchJob::NAME, Some(workspace)) => {
+                run(job, |job: SearchJob| job.run(host, workspace, &must_stop))
+            }
+            (FitJob::NAME, _) => run(job, FitJob::run),
+            (UsesJob::NAME, _) => run(job, |job: UsesJob| job.run(host, &must_stop)),
             (PageJob::NAME, _) => run(job, |job: PageJob| job.run(&must_stop)),
             (SymbolsJob::NAME, _) => run(job, |job: SymbolsJob| job.run(host)),
             (SyntaxJob::NAME, _) => run(job, |job: SyntaxJob| job.run(host, &must_stop)),

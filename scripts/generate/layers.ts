@@ -20,6 +20,7 @@ export const CORE_LAYERS: Layers = [
   [{ name: "commands", job: "The user's own commands, which no agent's call can reach" }],
   [{ name: "tools", job: "One file a tool: arguments, result, description and plan" }],
   [{ name: "toolkit", job: "The `Tool` trait, plans, capabilities and sessions" }],
+  [{ name: "meaning", job: "A name's uses, from a language server or by its spelling" }],
   [
     { name: "index", job: "Symbols, their ranking and freshness, and GitHub archives" },
     { name: "sandbox", job: "A command's policy, its watch, and what it changed" },
@@ -28,6 +29,8 @@ export const CORE_LAYERS: Layers = [
   [
     { name: "web", job: "The address rule, proxies, fetching, and HTML as safe text" },
     { name: "hosts", job: "Other agents' hook events and configuration files" },
+    { name: "stream", job: "Windows and searches of a file that is too large to load" },
+    { name: "media", job: "Images scaled for a model, and the text of PDFs" },
   ],
   [
     { name: "search", job: "The one walk, patterns, and the sketches that spare a read" },

@@ -5,10 +5,13 @@ import { join } from "node:path";
 import { attempt, Stop } from "../shell.js";
 import { provide } from "./cache.js";
 
-interface Project {
+interface Sources {
   name: string;
-  /** A script that leaves it in the folder `project`, with all that its tests need. */
+  /** A script that leaves it in the folder `project`, with all that it needs to run. */
   install: string;
+}
+
+interface Project extends Sources {
   test: string;
   /** What in the tests' output says how many passed. */
   tally: RegExp;
@@ -56,8 +59,28 @@ export const PROJECTS = {
   },
 } satisfies Record<string, Project>;
 
+/** For the tickets that those have no material for. */
+export const OTHER_SOURCES = {
+  commander: {
+    name: "commander-12.1.0",
+    install: `npm pack --silent commander@12.1.0; ${UNPACK} commander-*.tgz`,
+  },
+  server: {
+    name: "http-server-14.1.1",
+    install: `npm pack --silent http-server@14.1.1; ${UNPACK} http-server-*.tgz; cd project
+      npm install --silent --ignore-scripts --omit=dev; echo node_modules > .gitignore`,
+  },
+  nbformat: {
+    name: "nbformat-5.10.4",
+    install: `python3 -m venv project/.venv; pip="$PWD/project/.venv/bin/pip"
+      "$pip" install --quiet nbformat==5.10.4
+      "$pip" download --quiet --no-deps --no-binary nbformat nbformat==5.10.4
+      ${UNPACK} nbformat-*.tar.gz; echo .venv > project/.gitignore`,
+  },
+} satisfies Record<string, Sources>;
+
 /** Gives its folder, which is a git repository. */
-export function setUpProject({ name, install }: Project): string {
+export function setUpProject({ name, install }: Sources): string {
   const fill = (folder: string) => {
     mkdirSync(join(folder, "project"), { recursive: true });
     const script = `cd "$1"; (${install}); git init --quiet project`;

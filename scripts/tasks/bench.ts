@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { benchEditor } from "../../bench/editor.js";
 import { benchFiles } from "../../bench/files.js";
 import { benchGrowth } from "../../bench/growth.js";
+import { benchLogs } from "../../bench/logs.js";
 import { benchMasking } from "../../bench/masking.js";
 import { heading } from "../../bench/measure.js";
 import { benchOutlines } from "../../bench/outlines.js";
@@ -20,6 +21,7 @@ import { Stop } from "../shell.js";
 const GROUPS = {
   files: benchFiles,
   search: benchSearch,
+  logs: benchLogs,
   start: benchStart,
   editor: benchEditor,
   symbols: benchSymbols,

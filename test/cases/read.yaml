@@ -9,11 +9,11 @@
     - { read: { file_path: a.ts, start_line: 301 }, fails: invalid_arguments, says: 300 lines }
 
 - name: a read stops at a thousand lines, or at the result's limit
-  files: { a.log: "«x\n×2500»", wide.log: "«#aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa\n×900»" }
+  files: { a.txt: "«x\n×2500»", wide.txt: "«#aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa\n×900»" }
   settings: { limits.maxResultChars: 10000 }
   steps:
-    - { read: { file_path: a.log }, gives: { lines_shown: [1, 1000], truncated: true, next_line: 1001 } }
-    - { read: { file_path: wide.log }, gives: { truncated: true }, hides: 200aaa }
+    - { read: { file_path: a.txt }, gives: { lines_shown: [1, 1000], truncated: true, next_line: 1001 } }
+    - { read: { file_path: wide.txt }, gives: { truncated: true }, hides: 200aaa }
 
 - name: a long line is cut by characters, and can be read on
   files: { app.js: "«語×2000»end\nnext\n" }

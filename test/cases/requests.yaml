@@ -16,7 +16,7 @@
     - { write: { content: x }, fails: invalid_arguments, says: file_path }
     - { read: { file_path: a, colour: 1 }, fails: invalid_arguments, says: [colour, start_line] }
     - { read: { file_path: a, path: b }, fails: invalid_arguments, says: twice }
-    - { read: { file_path: a, start_line: -1 }, fails: invalid_arguments }
+    - { read: { file_path: a, start_line: 0 }, fails: invalid_arguments }
     - { read: { file_path: a, start_line: 1.5 }, fails: invalid_arguments }
     - { write: { file_path: a, content: 7 }, fails: invalid_arguments, says: content }
 

@@ -45,6 +45,7 @@ const VALUES = {
   named: madeUp("named").slice(0, 24),
   token: madeUp("token").slice(0, 36),
   key: madeUp("key"),
+  cell: madeUp("cell").slice(0, 24),
   denied: madeUp("denied"),
   weak: "Tq4321zz",
 };
@@ -55,8 +56,14 @@ const FILES = {
   "web/log/a.py": `def login(x="${VALUES.env}"): pass\n\n\nend = 1\n`,
   "a.py": `def login(password="${VALUES.named}"): pass\n\n\nend = "${VALUES.named}"\n\n\nx = "ghp_${VALUES.token}"\n`,
   "b.yml": `- name: DB_PASSWORD\n  value: ${VALUES.weak}\n\n\n-----BEGIN PRIVATE KEY-----\n\n\n${VALUES.key}\n\n\nend\n`,
+  "n.ipynb": JSON.stringify({
+    cells: [
+      { cell_type: "code", source: [`password = "${VALUES.cell}"\n`, "end = 1"] },
+      { cell_type: "code", source: `def login():\n\treturn "ghp_${VALUES.token}"` },
+    ],
+  }),
 };
-const TEXTS = ["a.py", "b.yml", "web/log/a.py"];
+const TEXTS = ["a.py", "b.yml", "web/log/a.py", "n.ipynb"];
 const PATHS = [...TEXTS, ...TEXTS, "c.py", "web/c.py", "log/a.py", "web/.env", "plans/a.py"];
 const FOLDERS = ["web", "web/log", "log"];
 const MARKS = ["password", "PASSWORD", "BEGIN", "value", "end", "def", '"'];
@@ -77,6 +84,12 @@ const CALLS = {
   }),
   edit: ({ path, edit }) => ({ file_path: path, ...edit() }),
   multiedit: ({ path, edit }) => ({ file_path: path, edits: [edit(), edit()] }),
+  notebook: ({ pick, lines }) => ({
+    file_path: "n.ipynb",
+    action: pick(["replace", "insert", "delete"]),
+    cell: pick([1, 2]),
+    source: pick(lines),
+  }),
   patch: ({ path, lines, pick }) => {
     const move = pick(["", `*** Move to: ${pick(PATHS)}\n`]);
     return {
@@ -95,7 +108,8 @@ const CALLS = {
     ]),
   delete: ({ path }) => ({ file_path: path }),
   run: ({ path, pick }) => ({ command: pick([`cat ${path}`, "cat web/.env plans/a.py", "ls -R"]) }),
-  undo: ({ pick, changes }) => ({ change_id: pick([undefined, ...changes]) }),
+  changes: () => ({ diff: true }),
+  undo: ({ pick, changes }) => ({ [pick(["change_id", "since"])]: pick([undefined, ...changes]) }),
   env: ({ pick }) => ({
     file_path: "web/.env",
     set: pick([undefined, { PORT: "1" }, { DB_PASSWORD: "x" }]),
@@ -111,6 +125,8 @@ const CALLS = {
   outline: ({ path, repo }) => ({ path, repo }),
   symbols: ({ repo }) => ({ query: "login", repo }),
   symbol: ({ path, repo }) => ({ ids: [`${path}::login#function`], repo }),
+  references: ({ path }) => ({ id: `${path}::login#function` }),
+  rename: ({ path }) => ({ id: `${path}::login#function`, new_name: "x" }),
   fetch: ({ url, lines, pick }) => ({ url: `${url}/page?q=${encodeURIComponent(pick(lines))}` }),
   research: ({ url, lines, pick }) => ({ question: pick(lines), urls: [`${url}/page`] }),
   remember: ({ lines, pick }) => ({ subject: "login", relation: "has", object: pick(lines) }),
@@ -189,9 +205,9 @@ test("no sequence of tools shows a planted value", ON_LINUX, async () => {
     numRuns: Number(process.env.RUNS ?? 25),
     endOnFailure: true,
   });
-  // `research` needs a model, which only an editor or an MCP client lends.
+  // `rename` needs an editor, and `research` a model, which only an editor or an MCP client lends.
   assert.deepEqual(
     names.filter((name) => !succeeded.has(name)),
-    ["research"],
+    ["rename", "research"],
   );
 });

@@ -6,7 +6,7 @@ import * as fs from "node:fs";
 import { test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { NodeHost } from "../../extension/src/engine/host.ts";
-import { Space } from "../support/space.js";
+import { git, Space } from "../support/space.js";
 
 /**
  * Far more than any machine does in a test's time: no literal helps, and the automaton's states
@@ -151,3 +151,29 @@ test(
     assert.deepEqual(matches, [`${folder}last.txt`]);
   },
 );
+
+test("what git tracks is found under an ignore pattern, and so is a package with a build folder's name", async (t) => {
+  const space = new Space(t, {
+    "gen/api.py": "needle\n",
+    "src/com/acme/dist/Shipper.java": "package com.acme.dist; class Shipper {}\n",
+    "dist/Bundled.js": "class Shipper {}\n",
+  });
+  git(space.root, "init", "-q");
+  git(space.root, "add", "gen", "src");
+  git(space.root, "update-index", "--add", "--cacheinfo", `160000,${"1".repeat(40)},libs/inner`);
+  space.put("libs/inner/a.py", "needle\n");
+  space.put("libs/inner/.git", "gitdir: elsewhere\n");
+  space.put(".gitignore", "gen/\nlibs/\n");
+  space.put("gen/scratch.py", "needle\n");
+  const agent = space.model();
+  const found = async () => (await agent.ok("grep", { pattern: "needle", output: "files" })).files;
+  assert.deepEqual(await found(), ["gen/api.py", "libs/inner/a.py"]);
+  git(space.root, "add", "-f", "gen/scratch.py");
+  assert.deepEqual(await found(), ["gen/api.py", "gen/scratch.py", "libs/inner/a.py"]);
+  const { symbols } = await agent.ok("symbols", { query: "Shipper" });
+  assert.deepEqual(
+    symbols.map(({ file_path }) => file_path),
+    ["src/com/acme/dist/Shipper.java"],
+  );
+  assert.match((await agent.ok("symbols", { query: "nowhere" })).shown, /[Nn]ot indexed/);
+});

@@ -109,6 +109,15 @@ export class Space {
     return new Agent(async (request) => (await engine.call(request)).result);
   }
 
+  /** An agent whose model is shown text. Each result has that as `shown`, and its `images`. */
+  model(changes) {
+    const engine = this.engine(changes);
+    return new Agent(async (request) => {
+      const { result, text, images = [] } = await engine.call(request, { format: "text" });
+      return { ...result, shown: text.join(""), images };
+    });
+  }
+
   /** An agent in a `cordon call` process of its own. */
   process(args = ["--allow", "write"], options = {}) {
     const { command = COMMAND, node = process.execPath, ...rest } = options;

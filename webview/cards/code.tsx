@@ -92,7 +92,9 @@ function diffRows(diff: string): Row[] {
     const followsNotice = rows.at(-1)?.kind === "notice";
     if (nextHunk) {
       hunk = nextHunk;
-      if (rows.length > 0 && !followsNotice) rows.push({ kind: "notice", text: "⋯" });
+      const cell = / @@ (cell \d+)$/.exec(line)?.[1];
+      if (cell) rows.push({ kind: "notice", text: cell });
+      else if (rows.length > 0 && !followsNotice) rows.push({ kind: "notice", text: "⋯" });
     } else if (!isFileHeader) {
       rows.push({ kind: "notice", text: line });
     } else if (hasSeveralFiles && !line.endsWith("/dev/null")) {

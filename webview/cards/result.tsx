@@ -58,6 +58,7 @@ const CARDS: { [T in ToolName]?: Card<T> } = {
       `${result.edits_successful} of ${plural(result.edit_results.length, "edit")}`,
     body: (result) => <Edits edits={result.edit_results} />,
   },
+  notebook: { summary: ({ action, cell }) => `${action} cell ${cell}` },
   patch: FILES,
   replace: { summary: ({ found, preview }) => plural(found, preview ? "match" : "replacement") },
   move: FILES,
@@ -68,6 +69,12 @@ const CARDS: { [T in ToolName]?: Card<T> } = {
     body: (result) => <Variables result={result} />,
   },
   run: { summary: commandSummary, body: (result) => <EndedCommand {...result} /> },
+  changes: {
+    summary: ({ changes }) => plural(changes.length, "change"),
+    body: ({ changes }) => (
+      <Files files={changes.flatMap(({ files, undone }) => (undone ? [] : files))} />
+    ),
+  },
   undo: FILES,
   fetch: {
     summary: ({ total_lines }) => plural(total_lines, "line"),
@@ -110,6 +117,11 @@ const CARDS: { [T in ToolName]?: Card<T> } = {
   },
   symbols: SYMBOLS,
   symbol: SYMBOLS,
+  references: {
+    summary: ({ references }) => plural(references.length, "reference"),
+    body: ({ references }) => <Matches matches={references} />,
+  },
+  rename: FILES,
   ls: {
     summary: (result) => plural(result.entries.length, "name"),
     body: (result) => <Listing result={result} />,
@@ -117,8 +129,11 @@ const CARDS: { [T in ToolName]?: Card<T> } = {
   glob: { summary: searchSummary, body: (result) => <Paths paths={result.matches} /> },
   grep: {
     summary: searchSummary,
-    body: ({ matches, files }) =>
-      matches ? <Matches matches={matches} /> : <Paths paths={files ?? []} />,
+    body: ({ matches, files, counts = [], not_searched }) => {
+      if (not_searched) return <Warning text={not_searched} />;
+      if (matches) return <Matches matches={matches} />;
+      return <Paths paths={files ?? counts.map(({ file_path }) => file_path)} />;
+    },
   },
 };
 

@@ -49,7 +49,7 @@ export function Paths({ paths }: { paths: string[] }) {
 }
 
 export function Matches({ matches }: { matches: Match[] }) {
-  const item = ({ file_path, line, text }: Match, index: number) => (
+  const item = ({ file_path, line, cell, text }: Match, index: number) => (
     <>
       {matches[index - 1]?.file_path !== file_path && (
         <li>
@@ -58,7 +58,8 @@ export function Matches({ matches }: { matches: Match[] }) {
       )}
       <li class="match">
         <PathLink path={file_path} line={line}>
-          <span class="note">{line}</span> <code>{withVisibleControls(text.trim())}</code>
+          <span class="note">{cell ? `cell ${cell}` : line}</span>{" "}
+          <code>{withVisibleControls(text.trim())}</code>
         </PathLink>
       </li>
     </>

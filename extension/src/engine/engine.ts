@@ -19,11 +19,12 @@ import { type Bindings, compileCore, instantiateCore } from "./core.js";
 import { drive, finished, type Handlers } from "./driver.js";
 import { NodeHost } from "./host.js";
 import type { Network } from "./network.js";
+import { readPdf } from "./pdf.js";
 import { Jobs, WORKERS } from "./pool.js";
 import type { Processes } from "./processes.js";
 
 /** The questions that the machine can answer. */
-type OwnQuestion = "work" | "wait" | "resolve" | "http" | ProcessQuestion;
+type OwnQuestion = "work" | "wait" | "resolve" | "http" | "pdf" | ProcessQuestion;
 type ProcessQuestion = "describe" | "listen" | "launch" | "follow" | "execute";
 
 /** A step that a door has to act on. */
@@ -179,6 +180,7 @@ export class Engine {
         new Promise((answer) => setTimeout(answer, milliseconds, { wait: {} })),
       resolve: async (question) => (await this.loadNetwork()).resolve(question, cancelFlag),
       http: async (request) => (await this.loadNetwork()).get(request, cancelFlag),
+      pdf: (question) => readPdf(this.folder, question, cancelFlag),
       describe: async () => (await loaded()).describe(),
       listen: async (purpose) => (await loaded()).listen(purpose),
       launch: async (launch) => (await loaded()).launch(launch),

@@ -33,8 +33,9 @@ export class Parsers {
   ): Uint32Array | undefined {
     const tree = this.parse(grammar, text);
     if (!tree) return undefined;
-    const query = this.queries.get(grammar) ?? new Query(tree.language, source);
-    this.queries.set(grammar, query);
+    const key = `${grammar} ${source}`;
+    const query = this.queries.get(key) ?? new Query(tree.language, source);
+    this.queries.set(key, query);
     const numbers: number[] = [];
     for (const match of query.matches(tree.rootNode)) {
       const captures = match.captures.filter(({ name }) => names.includes(name));

@@ -48,6 +48,12 @@ export type Answer =
     }
   | {
       execute: Executed;
+    }
+  | {
+      pdf: PdfAnswer;
+    }
+  | {
+      lookup: Looked;
     };
 /* */
 export type Approval =
@@ -81,6 +87,12 @@ export type Executed =
   | {
       complaint: string;
     };
+/* */
+export type PdfAnswer =
+  | ("needs_password" | "damaged")
+  | {
+      pages: PdfPages;
+    };
 /**
  * What a door wants of a result.
  */
@@ -100,6 +112,8 @@ export type ReadOutput =
     };
 /* */
 export type FileType = "text" | "image" | "pdf" | "binary";
+/* */
+export type CellType = "code" | "markdown" | "raw";
 /* */
 export type FileOutcome = {warnings?: string[]} & (
   ({success: true} & ReadResult) | ({success: false} & Failure)
@@ -151,6 +165,8 @@ export type Code =
  * From the mildest to the strictest.
  */
 export type Tier = "ignored" | "protected" | "read_only" | "secret" | "denied";
+/* */
+export type CellAction = "replace" | "insert" | "delete";
 /* */
 export type Action = "create" | "update" | "delete" | "move";
 /* */
@@ -257,6 +273,16 @@ export type Step =
       step: "execute";
       ticket: string;
       question: Execute;
+    }
+  | {
+      step: "pdf";
+      ticket: string;
+      question: ReadPdf;
+    }
+  | {
+      step: "lookup";
+      ticket: string;
+      question: Lookup;
     };
 /**
  * Has been through [`Clean::new`], and so through NFC, exactly once: nothing else makes one, and
@@ -279,17 +305,25 @@ export interface ToolArgs {
      */
     file_paths?: string[];
     /**
-     * The first line to show, from 1.
+     * From 1. A negative one counts from the end.
      */
     start_line?: number;
     /**
-     * How many lines to show. The default is 1000.
+     * The default is 1000.
      */
     line_count?: number;
     /**
      * To read on in a line that was cut.
      */
     start_column?: number;
+    /**
+     * Of a PDF, such as `2` or `3-5`.
+     */
+    pages?: string;
+    /**
+     * Of a notebook: this one alone, with more of its outputs.
+     */
+    cell?: string;
     /**
      * If the file has no BOM, and is not in the workspace's.
      */
@@ -304,16 +338,13 @@ export interface ToolArgs {
     explanation?: string;
   };
   write: {
-    /**
-     * The file, relative to the workspace.
-     */
     file_path: string;
     /**
      * The whole text.
      */
     content: string;
     /**
-     * Whether to create missing folders. The default is true.
+     * The default is true.
      */
     create_dirs?: boolean;
     /**
@@ -330,9 +361,6 @@ export interface ToolArgs {
     explanation?: string;
   };
   edit: {
-    /**
-     * The file, relative to the workspace.
-     */
     file_path: string;
     /**
      * Exactly as `read` shows it. Empty creates a file.
@@ -359,6 +387,10 @@ export interface ToolArgs {
      */
     loose?: boolean;
     /**
+     * Only in this cell of a notebook.
+     */
+    cell?: string;
+    /**
      * If the file has no BOM, and is not in the workspace's.
      */
     encoding?: string;
@@ -368,13 +400,7 @@ export interface ToolArgs {
     explanation?: string;
   };
   multiedit: {
-    /**
-     * The file, relative to the workspace.
-     */
     file_path: string;
-    /**
-     * The edits, in order. Each applies to the result of the one before.
-     */
     edits: {
       /**
        * Exactly as `read` shows it. Empty creates a file.
@@ -401,14 +427,19 @@ export interface ToolArgs {
        */
       loose?: boolean;
       /**
+       * Only in this cell of a notebook.
+       */
+      cell?: string;
+      /**
        * If the file has no BOM, and is not in the workspace's.
        */
       encoding?: string;
     }[];
-    /**
-     * If false, the other edits are made even if one fails.
-     */
     fail_fast?: boolean;
+    /**
+     * For each edit that names none.
+     */
+    cell?: string;
     /**
      * If the file has no BOM, and is not in the workspace's.
      */
@@ -418,10 +449,24 @@ export interface ToolArgs {
      */
     explanation?: string;
   };
-  patch: {
+  notebook: {
+    file_path: string;
     /**
-     * A unified diff, or a patch between `*** Begin Patch` and `*** End Patch`.
+     * The default is `replace`.
      */
+    action?: "replace" | "insert" | "delete";
+    /**
+     * Its number from 1, or its id. `insert` makes the new cell that number, or else the last.
+     */
+    cell?: string;
+    cell_type?: "code" | "markdown" | "raw";
+    source?: string;
+    /**
+     * Why, for the user.
+     */
+    explanation?: string;
+  };
+  patch: {
     patch: string;
     /**
      * Why, for the user.
@@ -429,17 +474,14 @@ export interface ToolArgs {
     explanation?: string;
   };
   replace: {
-    /**
-     * The text to replace, taken literally and with its letter case.
-     */
     old_string: string;
     new_string: string;
     /**
-     * The folder or file to replace in. The default is the workspace.
+     * A folder or file. The default is the workspace.
      */
     path?: string;
     /**
-     * Only in files that match this glob, such as `*.{ts,tsx}`.
+     * A glob, such as `*.{ts,tsx}`.
      */
     include?: string;
     /**
@@ -447,7 +489,15 @@ export interface ToolArgs {
      */
     whole_word?: boolean;
     /**
-     * How many matches there must be in all. Without it, nothing is changed and you get a preview.
+     * old_string is a regular expression, and `$1` in new_string its first group.
+     */
+    regex?: boolean;
+    /**
+     * Also what .gitignore lists.
+     */
+    include_ignored?: boolean;
+    /**
+     * How many matches there must be in all.
      */
     expected_replacements?: number;
     /**
@@ -456,13 +506,7 @@ export interface ToolArgs {
     explanation?: string;
   };
   move: {
-    /**
-     * The file or folder, relative to the workspace.
-     */
     from: string;
-    /**
-     * Its whole new path, with its name.
-     */
     to: string;
     /**
      * Why, for the user.
@@ -470,10 +514,11 @@ export interface ToolArgs {
     explanation?: string;
   };
   delete: {
-    /**
-     * The file, link or empty folder, relative to the workspace.
-     */
     file_path: string;
+    /**
+     * Delete a folder with all that is in it.
+     */
+    recursive?: boolean;
     /**
      * Why, for the user.
      */
@@ -496,9 +541,6 @@ export interface ToolArgs {
     explanation?: string;
   };
   run: {
-    /**
-     * A shell line. It may span several lines.
-     */
     command: string;
     /**
      * The folder to start in. The default is the workspace.
@@ -517,11 +559,29 @@ export interface ToolArgs {
      */
     explanation?: string;
   };
+  changes: {
+    /**
+     * Also show what they come to in all.
+     */
+    diff?: boolean;
+    /**
+     * Narrow the diff to this file or folder.
+     */
+    path?: string;
+    /**
+     * Why, for the user.
+     */
+    explanation?: string;
+  };
   undo: {
     /**
-     * The `change_id` of an earlier result. The default is your newest change that is not yet undone.
+     * The default is your newest change that stands.
      */
     change_id?: string;
+    /**
+     * A change_id: undo it and all your later changes.
+     */
+    since?: string;
     /**
      * Why, for the user.
      */
@@ -529,7 +589,7 @@ export interface ToolArgs {
   };
   ls: {
     /**
-     * The folder, relative to the workspace. The default is the workspace itself.
+     * The default is the workspace.
      */
     path?: string;
     /**
@@ -559,7 +619,7 @@ export interface ToolArgs {
   };
   glob: {
     /**
-     * Such as `*.rs`, which matches at any depth, or `src/** /*.{ts,tsx}`.
+     * Such as `*.rs` or `src/** /*.{ts,tsx}`.
      */
     pattern: string;
     /**
@@ -576,7 +636,7 @@ export interface ToolArgs {
      */
     max_results?: number;
     /**
-     * Sort by time of change, the newest first, instead of by path.
+     * The last changed first.
      */
     sort_by_time?: boolean;
     /**
@@ -606,7 +666,7 @@ export interface ToolArgs {
      */
     path?: string;
     /**
-     * Search only files that match this glob, such as `*.{ts,tsx}` or `src/**`. With `!` first, those that do not.
+     * Only files that match this glob, such as `*.{ts,tsx}` or `src/**`. With `!` first, those that do not.
      */
     include?: string;
     case_sensitive?: boolean;
@@ -623,11 +683,11 @@ export interface ToolArgs {
      */
     multiline?: boolean;
     /**
-     * How many lines to show before and after each match, up to 100.
+     * Lines before and after each match, up to 100.
      */
     context?: number;
     /**
-     * `lines` (the default), `files` for the paths alone, or `count` for the number of matching lines.
+     * The default is `lines`.
      */
     output?: "lines" | "files" | "count";
     /**
@@ -692,7 +752,7 @@ export interface ToolArgs {
   };
   outline: {
     /**
-     * A file or a folder. The default is the whole workspace or repository.
+     * The default is the workspace.
      */
     path?: string;
     /**
@@ -749,10 +809,40 @@ export interface ToolArgs {
      */
     explanation?: string;
   };
-  fetch: {
+  /**
+   * Names one symbol.
+   */
+  references: {
     /**
-     * A whole http or https URL.
+     * From outline or symbols. Or else send file_path, line and name.
      */
+    id?: string;
+    file_path?: string;
+    line?: number;
+    name?: string;
+    /**
+     * Why, for the user.
+     */
+    explanation?: string;
+  };
+  /**
+   * Names one symbol.
+   */
+  rename: {
+    /**
+     * From outline or symbols. Or else send file_path, line and name.
+     */
+    id?: string;
+    file_path?: string;
+    line?: number;
+    name?: string;
+    new_name: string;
+    /**
+     * Why, for the user.
+     */
+    explanation?: string;
+  };
+  fetch: {
     url: string;
     /**
      * The first line to show, to read on in a long page.
@@ -1012,6 +1102,47 @@ export interface Ending {
   has_begun: boolean;
   decoy_visits: number;
 }
+/* */
+export interface PdfPages {
+  total: number;
+  /**
+   * From the first page that was asked for.
+   */
+  texts: string[];
+}
+/* */
+export interface Looked {
+  spots: Spot[];
+  /**
+   * The files that a rename moves.
+   */
+  moves: FileMove[];
+}
+/* */
+export interface Spot {
+  /**
+   * Empty, if it is no file.
+   */
+  path: string;
+  start: Point;
+  end: Point;
+  /**
+   * Empty for a reference.
+   */
+  text: string;
+}
+/**
+ * Both count from 0, and columns in UTF-16 units.
+ */
+export interface Point {
+  line: number;
+  column: number;
+}
+/* */
+export interface FileMove {
+  from: string;
+  to: string;
+}
 /**
  * Who makes a call, as far as the door knows.
  */
@@ -1043,6 +1174,10 @@ export interface Caller {
    */
   program?: string;
   results?: Results;
+  /**
+   * Whether the door hands a program the result's fields beside the text.
+   */
+  takes_fields?: boolean;
 }
 /* */
 export interface Document {
@@ -1052,7 +1187,7 @@ export interface Document {
   path: string;
   version: number;
   /**
-   * Absent for a notebook or another editor that has no text.
+   * A Jupyter notebook's is its JSON. Absent for an editor that has no text.
    */
   text?: string;
 }
@@ -1087,6 +1222,31 @@ export interface ReadResult {
    */
   next_line?: number;
   /**
+   * Of a notebook: each with `cell`, `cell_type`, `id`, `line`, `source` and `outputs`.
+   */
+  cells?: ShownCell[];
+  total_cells?: number;
+  /**
+   * The `start_line` that gives the next of its cells, if more follow.
+   */
+  next_cell_line?: number;
+  /**
+   * Of a PDF: each page behind a line such as `[Page 2]`.
+   */
+  text?: string;
+  total_pages?: number;
+  /**
+   * The first and the last page shown.
+   *
+   * @minItems 2
+   * @maxItems 2
+   */
+  pages_shown?: [number, number];
+  /**
+   * The page that reads on, if more of those that were asked for follow.
+   */
+  next_page?: number;
+  /**
    * An image's or a PDF's bytes, in base64.
    */
   data?: string;
@@ -1098,6 +1258,24 @@ export interface ReadResult {
    * `workspace` or `untrusted`.
    */
   trust_level: string;
+}
+/* */
+export interface ShownCell {
+  /**
+   * From 1.
+   */
+  cell: number;
+  cell_type: CellType;
+  id?: string;
+  /**
+   * The file's line of the first line of `source`.
+   */
+  line: number;
+  source: string;
+  /**
+   * Cut short, and with the type alone of what is not text.
+   */
+  outputs?: string;
 }
 /**
  * Why a call was refused or failed.
@@ -1205,6 +1383,16 @@ export interface MultiEditResult {
   edits_failed: number;
 }
 /* */
+export interface NotebookResult {
+  file_path: string;
+  action: CellAction;
+  /**
+   * The cell's number.
+   */
+  cell: number;
+  total_cells: number;
+}
+/* */
 export interface FilesResult {
   /**
    * Each with its `file_path`, its `action` (`create`, `update`, `delete` or `move`), and for a
@@ -1237,6 +1425,10 @@ export interface ReplaceResult {
   preview: boolean;
   diff?: string;
   skipped: Skipped;
+  /**
+   * In a preview: the first secret files that were skipped, whatever they hold.
+   */
+  secret_files?: string[];
 }
 /* */
 export interface FileMatches {
@@ -1254,6 +1446,13 @@ export interface Skipped {
   too_large: number;
   symlink: number;
   unreadable: number;
+}
+/* */
+export interface DeleteResult {
+  /**
+   * As for `patch`.
+   */
+  files: ChangedFile[];
 }
 /* */
 export interface EnvResult {
@@ -1295,6 +1494,24 @@ export interface RunResult {
   files: ChangedFile[];
 }
 /* */
+export interface OwnChangesResult {
+  /**
+   * The oldest first, each with `change_id`, `tool`, `files` and `undone`.
+   */
+  changes: OwnChange[];
+  /**
+   * What the changes that stand come to, without what others did between them.
+   */
+  diff?: string;
+}
+/* */
+export interface OwnChange {
+  change_id: string;
+  tool: string;
+  files: ChangedFile[];
+  undone: boolean;
+}
+/* */
 export interface UndoResult {
   /**
    * The ids of the changes that were taken back.
@@ -1315,6 +1532,10 @@ export interface LsResult {
    * Each with its `name` from that folder, its `type`, a file's `size`, and `access: "secret"` for a secret file.
    */
   entries: LsEntry[];
+  /**
+   * How many names that start with a dot were left out, apart from secret files.
+   */
+  hidden: number;
   /**
    * Whether there may be more than is shown.
    */
@@ -1351,7 +1572,7 @@ export interface GlobResult {
 /* */
 export interface GrepResult {
   /**
-   * With `output: "lines"`: each with `file_path`, `line` and `text`, and `before` and `after` if there is `context`.
+   * With `output: "lines"`: each with `file_path`, `line` and `text`, a notebook's `cell`, and `before` and `after` if there is `context`.
    */
   matches?: Match[];
   /**
@@ -1362,6 +1583,18 @@ export interface GrepResult {
    * With `output: "count"`: the number of matching lines.
    */
   total_matches?: number;
+  /**
+   * With `output: "count"`: the first files, each with its `file_path` and `count`.
+   */
+  counts?: FileCount[];
+  /**
+   * The first of the files that were skipped for their size. One that is named as `path` is searched.
+   */
+  large_files?: string[];
+  /**
+   * Says why, if `path` is a file that was not searched.
+   */
+  not_searched?: string;
   /**
    * The `offset` of the next page, if there is one.
    */
@@ -1384,9 +1617,15 @@ export interface GrepResult {
 export interface Match {
   file_path: string;
   line: number;
+  cell?: number;
   text: string;
   before?: string[];
   after?: string[];
+}
+/* */
+export interface FileCount {
+  file_path: string;
+  count: number;
 }
 /* */
 export interface IndexResult {
@@ -1473,6 +1712,10 @@ export interface SymbolsResult {
    */
   is_indexing?: boolean;
   /**
+   * If no symbol has the very name that was asked for: the counts of what is not in the index.
+   */
+  not_indexed?: string[];
+  /**
    * `workspace`, `repository`, `web`, `web_synthesis` or `memory`.
    */
   source_type: string;
@@ -1480,6 +1723,42 @@ export interface SymbolsResult {
    * `workspace` or `untrusted`.
    */
   trust_level: string;
+}
+/* */
+export interface ReferencesResult {
+  name: string;
+  /**
+   * Each line with `file_path`, `line`, `text` and the id of the `symbol` that it is in.
+   */
+  references: Reference[];
+  /**
+   * Whether a language server gave them. If not, they are all identifiers of that name.
+   */
+  exact: boolean;
+  /**
+   * Whether there may be more.
+   */
+  truncated: boolean;
+}
+/* */
+export interface Reference {
+  file_path: string;
+  line: number;
+  text: string;
+  symbol?: string;
+}
+/* */
+export interface RenameResult {
+  old_name: string;
+  new_name: string;
+  /**
+   * The number of places.
+   */
+  replacements_made: number;
+  /**
+   * As for `patch`.
+   */
+  files: ChangedFile[];
 }
 /* */
 export interface FetchResult {
@@ -1806,9 +2085,23 @@ export interface Reply {
    */
   text: string[];
   /**
+   * What a model is shown after that text.
+   */
+  images?: Picture[];
+  /**
    * Whether the caller is to get that text without the result's fields.
    */
   is_text_alone?: boolean;
+}
+/**
+ * An image for a model.
+ */
+export interface Picture {
+  mime_type: string;
+  /**
+   * In base64.
+   */
+  data: string;
 }
 /**
  * Put this request to the user.
@@ -1875,6 +2168,10 @@ export interface RequestedFile {
 export interface Hunk {
   old_lines: LineSpan;
   new_lines: LineSpan;
+  /**
+   * In a notebook that is compared by cells, the one that its first difference is in.
+   */
+  cell?: number;
 }
 /* */
 export interface LineSpan {
@@ -2051,6 +2348,32 @@ export interface Execute {
   };
   cwd: string;
   input: string;
+  patience_ms: number;
+}
+/**
+ * Give the text of these pages, and stop after the one that brings it past `most_chars`. Answer
+ * `late` if that takes more time or memory than this.
+ */
+export interface ReadPdf {
+  bytes: Uint8Array;
+  first_page: number;
+  last_page: number;
+  most_chars: number;
+  patience_ms: number;
+  most_memory_bytes: number;
+}
+/**
+ * Answer with the references to what is at this place, or with the edits that give it `new_name`.
+ * Change nothing.
+ */
+export interface Lookup {
+  path: string;
+  at: Point;
+  new_name?: string;
+  /**
+   * Files that hold the name. A server knows a project once one of its files is open.
+   */
+  holders: string[];
   patience_ms: number;
 }
 /**
@@ -2364,12 +2687,14 @@ export interface ToolOutputs {
   write: WriteResult & Partial<Changed>;
   edit: EditResult & Partial<Changed>;
   multiedit: MultiEditResult & Partial<Changed>;
+  notebook: NotebookResult & Partial<Changed>;
   patch: FilesResult & Partial<Changed>;
   replace: ReplaceResult & Partial<Changed>;
   move: FilesResult & Partial<Changed>;
-  delete: FilesResult & Partial<Changed>;
+  delete: DeleteResult & Partial<Changed>;
   env: EnvResult & Partial<Changed>;
   run: RunResult;
+  changes: OwnChangesResult;
   undo: UndoResult & Partial<Changed>;
   ls: LsResult;
   glob: GlobResult;
@@ -2378,6 +2703,8 @@ export interface ToolOutputs {
   outline: OutlineResult;
   symbols: SymbolsResult;
   symbol: SymbolsResult;
+  references: ReferencesResult;
+  rename: RenameResult & Partial<Changed>;
   fetch: FetchResult;
   research: ResearchResult;
   remember: RememberResult;

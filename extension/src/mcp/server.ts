@@ -18,7 +18,6 @@ import {
 import { cancel, newCancelFlag } from "../engine/cancel.js";
 import type { DoorStep, Engine, OnStep } from "../engine/engine.js";
 import type { Caller, OfferedTool, Reply, Results } from "../generated/protocol.js";
-import { imagesIn } from "../images.js";
 import { asPlainText } from "../plain-text.js";
 import { VERSION } from "../version.js";
 import { answerIn, ask } from "./questions.js";
@@ -66,7 +65,8 @@ export function createServer(engine: Engine, results?: Results, token?: string):
     const program = (
       envelope?.[CLIENT_INFO_META_KEY] ?? server.getClientVersion()
     )?.name.toWellFormed();
-    return { format: "text", token, can_ask, has_model: sampling !== undefined, program, results };
+    const has_model = sampling !== undefined;
+    return { format: "text", takes_fields: true, token, can_ask, has_model, program, results };
   };
   server.setRequestHandler("tools/list", async (_request, context) => {
     const { result } = await engine.order("tools", { with_results: true }, callerOf(context));
@@ -156,13 +156,17 @@ function asTool({
 }
 
 /** An image is sent once, as content, so the structured result goes without its data. */
-function asResult({ result, text, is_text_alone }: Reply): CallToolResult {
+function asResult({ result, text, images = [], is_text_alone }: Reply): CallToolResult {
   const withoutData = <T>(file: T) =>
     typeof file === "object" ? { ...file, data: undefined } : file;
   const files = "files" in result ? result.files?.map(withoutData) : undefined;
-  const images = imagesIn(result).map((image) => ({ type: "image" as const, ...image }));
+  const parts = images.map(({ data, mime_type }) => ({
+    type: "image" as const,
+    data,
+    mimeType: mime_type,
+  }));
   return {
-    content: [{ type: "text", text: text.join("") }, ...images],
+    content: [{ type: "text", text: text.join("") }, ...parts],
     ...(!is_text_alone && {
       structuredContent: { ...withoutData(result), ...(files && { files }) },
     }),

@@ -22,6 +22,7 @@ import type {
 import type { Approvals } from "./approvals.js";
 import { newErrors, typeInto } from "./documents.js";
 import { type History, sizeOf } from "./history.js";
+import { lookUp } from "./language-server.js";
 import { askModel } from "./models.js";
 import { subjectOf } from "./subject.js";
 import type { WindowEngine } from "./window-engine.js";
@@ -175,6 +176,7 @@ export class Calls {
       approve: ({ request, patience_ms }) => this.approvals.ask(id, request, patience_ms, token),
       type: typeInto,
       diagnose: newErrors,
+      lookup: (question) => lookUp(question, token),
       sign_in: signIn,
       model: ({ messages }) => askModel(messages, model, token),
     };

@@ -5,7 +5,9 @@
 
 import * as vscode from "vscode";
 import type { AnswerTo } from "../engine/driver.js";
-import type { Diagnose, Document, Problem, TypeInto } from "../generated/protocol.js";
+import type { Diagnose, Document, Problem, TypeInto, Typing } from "../generated/protocol.js";
+import { asJson } from "./notebook-format.js";
+import { addNotebookEdits, jupyterNotebooks, versionOf } from "./notebooks.js";
 
 /** A server often reports twice: syntax first, and types a moment later. */
 const SETTLE_MS = 200;
@@ -14,39 +16,56 @@ const SETTLE_MS = 200;
 export function unsavedDocuments(): (Omit<Document, "text"> & { read?: () => string })[] {
   const isUnsaved = (document: { isDirty: boolean; uri: vscode.Uri }) =>
     document.isDirty && document.uri.scheme === "file";
-  const texts = vscode.workspace.textDocuments.filter(isUnsaved);
+  const texts = vscode.workspace.textDocuments.filter(isUnsaved).map((document) => ({
+    path: document.uri.fsPath,
+    version: document.version,
+    read: () => document.getText(),
+  }));
+  const notebooks = jupyterNotebooks()
+    .filter(isUnsaved)
+    .map((notebook) => ({
+      path: notebook.uri.fsPath,
+      version: versionOf(notebook),
+      read: () => asJson(notebook),
+    }));
   // Custom editors have no document, but their tabs know.
   const custom = tabs().flatMap(({ input, isDirty }) =>
     input instanceof vscode.TabInputCustom ? [{ isDirty, uri: input.uri }] : [],
   );
   const others = [...vscode.workspace.notebookDocuments, ...custom]
     .filter(isUnsaved)
-    .filter(({ uri }) => !texts.some((text) => text.uri.fsPath === uri.fsPath));
-  return [
-    ...texts.map((document) => ({
-      path: document.uri.fsPath,
-      version: document.version,
-      read: () => document.getText(),
-    })),
-    ...others.map(({ uri }) => ({ path: uri.fsPath, version: 0 })),
-  ];
+    .map(({ uri }) => ({ path: uri.fsPath, version: 0 }));
+  // Of several for one file, the last counts.
+  const all = [...others, ...texts, ...notebooks];
+  return [...new Map(all.map((document) => [document.path, document])).values()];
 }
 
 /** Makes one edit for all documents, so that one Undo takes it back. Nothing is saved. */
 export async function typeInto({ documents }: TypeInto): Promise<AnswerTo<"type">> {
-  const edit = new vscode.WorkspaceEdit();
-  for (const { path, version, edits } of documents) {
-    const document = vscode.workspace.textDocuments.find(
-      ({ uri }) => uri.scheme === "file" && uri.fsPath === path,
-    );
-    if (document?.version !== version) return "failed";
-    for (const { start, end, text } of edits) {
-      const range = new vscode.Range(document.positionAt(start), document.positionAt(end));
-      edit.replace(document.uri, range, text);
-    }
+  try {
+    const edit = new vscode.WorkspaceEdit();
+    const isCurrent = documents.every((typing) => addEdits(edit, typing));
+    return isCurrent && (await vscode.workspace.applyEdit(edit)) ? { type: {} } : "failed";
+  } catch {
+    return "failed";
   }
-  const isApplied = await vscode.workspace.applyEdit(edit).then(Boolean, () => false);
-  return isApplied ? { type: {} } : "failed";
+}
+
+/** Says whether the document is still at the version that the edits were made for. */
+function addEdits(all: vscode.WorkspaceEdit, { path, version, edits }: Typing): boolean {
+  const isAtPath = ({ uri }: { uri: vscode.Uri }) => uri.scheme === "file" && uri.fsPath === path;
+  const notebook = jupyterNotebooks().find((open) => open.isDirty && isAtPath(open));
+  if (notebook) {
+    addNotebookEdits(all, notebook, edits);
+    return versionOf(notebook) === version;
+  }
+  const document = vscode.workspace.textDocuments.find(isAtPath);
+  if (document?.version !== version) return false;
+  for (const { start, end, text } of edits) {
+    const range = new vscode.Range(document.positionAt(start), document.positionAt(end));
+    all.replace(document.uri, range, text);
+  }
+  return true;
 }
 
 /** No server has heard of the change yet, so what stands now is what was there before it. */

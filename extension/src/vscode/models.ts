@@ -3,15 +3,14 @@
 import * as vscode from "vscode";
 import type { Message, Model } from "../agent/loop.js";
 import type { AnswerTo } from "../engine/driver.js";
-import type { ToolResult } from "../generated/protocol.js";
-import { imagesIn } from "../images.js";
+import type { Reply } from "../generated/protocol.js";
 
 const { LanguageModelChatMessage: Chat, LanguageModelTextPart: Text } = vscode;
 const justification = "Cordon uses the model to answer your request.";
 
-export function imageParts(result: ToolResult): vscode.LanguageModelDataPart[] {
-  return imagesIn(result).map(({ data, mimeType }) =>
-    vscode.LanguageModelDataPart.image(Buffer.from(data, "base64"), mimeType),
+export function imageParts({ images = [] }: Reply): vscode.LanguageModelDataPart[] {
+  return images.map(({ data, mime_type }) =>
+    vscode.LanguageModelDataPart.image(Buffer.from(data, "base64"), mime_type),
   );
 }
 
@@ -68,7 +67,7 @@ function asChat(message: Message): vscode.LanguageModelChatMessage {
     }
     case "results": {
       const results = message.results.map(({ id, text, reply }) => {
-        const images = reply ? imageParts(reply.result) : [];
+        const images = reply ? imageParts(reply) : [];
         return new vscode.LanguageModelToolResultPart(id, [new Text(text), ...images]);
       });
       return Chat.User(results);

@@ -36,9 +36,9 @@ async function hideDisabled(calls: Calls): Promise<void> {
   }
 }
 
-function toolResult({ result, text }: Reply): vscode.LanguageModelToolResult {
+function toolResult(reply: Reply): vscode.LanguageModelToolResult {
   return new vscode.LanguageModelToolResult([
-    ...text.map((part) => new vscode.LanguageModelTextPart(part)),
-    ...imageParts(result),
+    ...reply.text.map((part) => new vscode.LanguageModelTextPart(part)),
+    ...imageParts(reply),
   ]);
 }

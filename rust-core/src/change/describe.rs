@@ -9,7 +9,7 @@ use super::{ChangeSet, FileChange, Side};
 use crate::error::on_one_line;
 use crate::field::FilePath;
 use crate::text::view::View;
-use crate::text::{hidden, lines, syntax};
+use crate::text::{escapes, hidden, lines, syntax};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -51,6 +51,16 @@ impl std::fmt::Display for ChangedFile {
             format!("{:?}", self.action).to_lowercase(),
             on_one_line(&self.file_path)
         )
+    }
+}
+
+/// The first few files, on one line.
+pub fn in_brief(files: &[ChangedFile]) -> String {
+    const MOST_NAMED: usize = 5;
+    let named: Vec<String> = files.iter().take(MOST_NAMED).map(ToString::to_string).collect();
+    match files.len() - named.len() {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
     }
 }
 
@@ -116,7 +126,10 @@ impl ChangeSet {
             } else {
                 String::new()
             };
-            let all = [syntax::warning(file.path.real().as_str(), old, new), hidden];
+            let path = file.path.real().as_str();
+            let is_agents_text = self.undoes.is_empty();
+            let escaped = escapes::warning(path, old.unwrap_or_default(), new);
+            let all = [syntax::warning(path, old, new), hidden, escaped.filter(|_| is_agents_text)];
             Some(all.into_iter().flatten().map(move |warning| format!("{name}{warning}")))
         };
         self.as_seen().into_iter().filter_map(about).flatten().collect()

@@ -6,6 +6,7 @@ use super::{ChangeSet, FileChange, Sealed, SentLines, Side};
 use crate::error::on_one_line;
 use crate::settings::Settings;
 use crate::text::diff::{self, Hunk, NamedText, UnifiedDiff};
+use crate::text::notebook;
 use crate::text::view::View;
 
 /// What a change does to one file.
@@ -95,12 +96,12 @@ impl<'a> FileDiff<'a> {
             .after
             .view()
             .map(|view| NamedText { path: to, text: wording.of(view, before.view()) });
-        let hunks = diff::hunks(diff::text_of(old.as_ref()), diff::text_of(new.as_ref()));
-        let is_update = old.is_some() && new.is_some();
-        if is_update && hunks.is_empty() && before.bytes() != file.after.bytes() {
+        let texts = Texts::new(to, old, new);
+        let is_update = texts.old.is_some() && texts.new.is_some();
+        if is_update && texts.hunks.is_empty() && before.bytes() != file.after.bytes() {
             notes.push(format!("Only the line endings or the BOM of {} change", on_one_line(to)));
         }
-        Self { file, notes, texts: Some(Texts { old, new, hunks }) }
+        Self { file, notes, texts: Some(texts) }
     }
 
     /// Only the lines that were sent, each at its place.
@@ -116,6 +117,27 @@ impl<'a> FileDiff<'a> {
         let hunks = diff::insertions(&text, numbers);
         let old = (!file.before.is_absent()).then(|| NamedText { path, text: "".into() });
         Self { file, notes, texts: Some(Texts { old, new: Some(NamedText { path, text }), hunks }) }
+    }
+}
+
+impl<'a> Texts<'a> {
+    /// A notebook is compared by its cells, where those show all of the change.
+    fn new(path: &str, mut old: Option<NamedText<'a>>, mut new: Option<NamedText<'a>>) -> Self {
+        let [old_json, new_json] = [&old, &new].map(|side| side.as_ref().map(|side| &*side.text));
+        let cells = notebook::diff::texts(path, old_json, new_json);
+        let is_by_cells = cells.is_some();
+        for (side, text) in [&mut old, &mut new].into_iter().zip(cells.into_iter().flatten()) {
+            if let Some(side) = side {
+                side.text = text.into();
+            }
+        }
+        let new_text = diff::text_of(new.as_ref());
+        let mut hunks = diff::hunks(diff::text_of(old.as_ref()), new_text);
+        for hunk in hunks.iter_mut().filter(|_| is_by_cells) {
+            hunk.cell =
+                Some(notebook::diff::cell_at(new_text, hunk.first_new_line(new_text)).max(1));
+        }
+        Self { old, new, hunks }
     }
 }
 
@@ -152,6 +174,6 @@ fn kind_of(side: &Side) -> &'static str {
     match side {
         Side::Link(_) => "a link",
         Side::Folder => "a folder",
-        _ => "a binary file",
+        _ => "a binary or large file",
     }
 }

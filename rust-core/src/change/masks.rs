@@ -26,8 +26,8 @@ impl ChangeSet {
                 .iter()
                 .filter(|path| path.real().under(origin.real(), platform).is_some());
             for file in inside.chain([&**origin]) {
-                workspace.check_cancelled()?;
-                check_masked(file, &workspace.load_moved(file), &there, &here)?;
+                workspace
+                    .each_part_of_moved(file, |part| check_masked(file, part, &there, &here))?;
             }
         }
         Ok(())

@@ -11,7 +11,7 @@ pub mod tree;
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-pub use describe::{Action, ChangedFile};
+pub use describe::{Action, ChangedFile, in_brief};
 pub use diffs::{FileDiff, Wording};
 pub use sealed::{Sealed, SentLines};
 
@@ -214,9 +214,8 @@ impl ChangeSet {
     /// Each path that needs a write grant, and whether it is a folder. One that only comes or goes
     /// with the files in it needs none.
     pub fn to_be_granted(&self) -> impl Iterator<Item = (&CheckedPath, bool)> {
-        let holds_others = |folder: &CheckedPath| {
-            self.files.iter().any(|file| file.path.real().parent() == *folder.real())
-        };
+        let parents: BTreeSet<_> =
+            self.files.iter().map(|file| file.path.real().parent()).collect();
         let own = self.files.iter().filter(|file| file.sealed.is_none()).filter_map(
             move |FileChange { path, before, after, moved_from, .. }| {
                 let is_folder = path.is_folder()
@@ -226,7 +225,7 @@ impl ChangeSet {
                     && before.bytes().is_none()
                     && after.bytes().is_none()
                     && path.protection().is_none()
-                    && holds_others(path);
+                    && parents.contains(path.real());
                 (!is_incidental).then_some((path, is_folder))
             },
         );

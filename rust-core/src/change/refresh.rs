@@ -3,7 +3,6 @@
 use super::{ChangeSet, FileChange, Side};
 use crate::error::Result;
 use crate::host::Kind;
-use crate::text::lines;
 use crate::workspace::{CheckedPath, Intent, Workspace};
 
 impl ChangeSet {
@@ -56,10 +55,7 @@ impl FileChange {
             Side::Folder => kind == Some(Kind::Folder),
             Side::Unread(planned) => self.after.is_absent() && identity(planned) == identity(path),
             _ if kind.is_some_and(|kind| kind != Kind::File) => false,
-            file => match (workspace.load(path)?, file.bytes()) {
-                (Some(now), Some(planned)) => lines::same(&now, planned),
-                _ => false,
-            },
+            file => workspace.holds(path, file.bytes().unwrap_or_default())?,
         })
     }
 }

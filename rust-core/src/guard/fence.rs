@@ -1,7 +1,7 @@
 //! Isolation: marks where content starts and ends in what a model is shown.
 
 use crate::host::{Host, random_hex};
-use crate::text::diff;
+use crate::text::{brief, diff};
 
 const ID_BYTES: usize = 8;
 const MOST_SOURCE_CHARS: usize = 300;
@@ -18,10 +18,13 @@ impl Fence<'_> {
         TAGS + 4 * ID_BYTES + source.len()
     }
 
-    /// A diff, with Cordon's word that it is cut outside.
+    /// A diff in brief, with Cordon's word that it is cut outside.
     pub fn around_diff(&self, diff: &str) -> String {
-        let shown = diff.strip_suffix(diff::CUT).unwrap_or(diff);
-        self.around("diff", shown) + &diff[shown.len()..]
+        let whole = diff.strip_suffix(diff::CUT);
+        let (shown, is_cut) = brief::of(whole.unwrap_or(diff));
+        let note =
+            if is_cut || whole.is_some() { "[Only a part of the diff is shown.]\n" } else { "" };
+        self.around("diff", &shown) + note
     }
 
     /// The id is made after the content, which therefore cannot hold the closing tag.

@@ -11,7 +11,11 @@ use crate::text::window::Position;
 use crate::workspace::{AbsolutePath, CheckedPath};
 
 #[derive(Default)]
-pub struct Seen(HashMap<AbsolutePath, Sighting>);
+pub struct Seen {
+    files: HashMap<AbsolutePath, Sighting>,
+    /// The hash of the change that it was last shown as a preview.
+    pub previewed: Option<String>,
+}
 
 /// How well a session knows a file as it is now.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +37,7 @@ struct Sighting {
 
 impl Seen {
     pub fn knowledge(&self, path: &CheckedPath, bytes: &[u8]) -> Knowledge {
-        match self.0.get(path.real()) {
+        match self.files.get(path.real()) {
             None => Knowledge::Unread,
             Some(sighting) if sighting.hash == hash_of(bytes) => sighting.knowledge,
             Some(_) => Knowledge::Outdated,
@@ -49,7 +53,7 @@ impl Seen {
         mut shown: Vec<Range<Position>>,
     ) {
         let hash = hash_of(bytes);
-        let earlier = self.0.remove(path.real()).filter(|earlier| earlier.hash == hash);
+        let earlier = self.files.remove(path.real()).filter(|earlier| earlier.hash == hash);
         let was_whole =
             earlier.as_ref().is_some_and(|earlier| earlier.knowledge == Knowledge::Whole);
         shown.extend(earlier.into_iter().flat_map(|earlier| earlier.stretches));
@@ -63,7 +67,7 @@ impl Seen {
         });
         let is_whole = was_whole || lines == 0 || shown.first() == Some(&((1, 1)..(lines + 1, 1)));
         let knowledge = if is_whole { Knowledge::Whole } else { Knowledge::Partial };
-        self.0.insert(path.real().clone(), Sighting { hash, knowledge, stretches: shown });
+        self.files.insert(path.real().clone(), Sighting { hash, knowledge, stretches: shown });
     }
 
     /// An edit teaches nothing about the rest of a file, nor about what others wrote in it
@@ -82,7 +86,7 @@ impl Seen {
         for (file, hashes) in changes.files.iter().zip(hashes) {
             let source = file.moved_from.as_ref().unwrap_or(&file.path).real();
             let place = file.path.real();
-            let knowledge = match self.0.get(source) {
+            let knowledge = match self.files.get(source) {
                 _ if file.is_sent_whole => Knowledge::Whole,
                 None => Knowledge::Unread,
                 Some(earlier) if befores.get(source) == Some(&Some(earlier.hash)) => {
@@ -95,14 +99,14 @@ impl Seen {
             }
             // What was seen of a moved file, or of anything in a moved folder, goes with it.
             if matches!(file.after, Side::Unread(_)) {
-                for (path, sighting) in &self.0 {
+                for (path, sighting) in &self.files {
                     if let Some(rest) = path.under(source, Platform::Linux) {
                         noted.push((place.join(rest), sighting.clone()));
                     }
                 }
             }
         }
-        self.0.extend(noted);
+        self.files.extend(noted);
     }
 }
 

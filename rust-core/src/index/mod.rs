@@ -5,6 +5,7 @@ pub mod extract;
 pub mod github;
 pub mod jobs;
 pub mod languages;
+mod packages;
 mod packed;
 pub mod rank;
 pub mod refresh;

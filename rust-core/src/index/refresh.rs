@@ -3,13 +3,14 @@
 //! files whose stamp differs are parsed.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::jobs::{Stamp, StampsJob, UNPROVEN};
 use super::refresher::{MOST_SECRETS_NAMED, Refresher};
 use super::{Choices, Index, Indexer, stored};
 use crate::error::{Result, quoted};
-use crate::search::report::Coverage;
+use crate::search::report::{Coverage, Telling};
 use crate::search::starts;
 use crate::search::walk::{Walk, WalkArgs, Walked};
 use crate::work::JobQueue;
@@ -56,6 +57,8 @@ pub struct Refreshed {
     pub warnings: Vec<String>,
     /// The secret files that were left out.
     pub secrets: Vec<String>,
+    /// How many files there are in each language without a grammar, by extension.
+    unparsed: BTreeMap<&'static str, usize>,
     /// Whether the time ran out before the last file.
     pub is_unfinished: bool,
 }
@@ -142,8 +145,8 @@ impl Indexer<'_> {
                     .to_owned(),
             );
         }
-        let secrets = refresher.secrets;
-        Ok((Refreshed { round, coverage, warnings, secrets, is_unfinished }, refresher.watched))
+        let Refresher { secrets, unparsed, watched, .. } = refresher;
+        Ok((Refreshed { round, coverage, warnings, secrets, unparsed, is_unfinished }, watched))
     }
 
     /// Stamps are taken as of the walk's start, so that whatever changed during it is unproven.
@@ -211,6 +214,14 @@ impl Freshness {
 }
 
 impl Refreshed {
+    /// What could hold a definition and is not in the index, each reason with its count.
+    pub fn left_out(&self) -> Vec<String> {
+        let telling =
+            Telling { can_follow_links: false, can_include_ignored: false, counts_binaries: false };
+        let unparsed = self.unparsed.iter().map(|(end, count)| format!("{count} in *.{end}"));
+        unparsed.chain(self.coverage.left_out(telling)).collect()
+    }
+
     pub fn secret_warnings(&self) -> Vec<String> {
         let named = |path: &String| format!("{} is a secret file, and was left out.", quoted(path));
         let mut warnings: Vec<String> = self.secrets.iter().map(named).collect();

@@ -1,18 +1,24 @@
 //! The visitor that refreshes an index: which files belong in it, and what their parsing gave.
 
 use std::cell::RefCell;
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 
 use super::jobs::{ParseJob, Parsed, ParsedFiles, UNPROVEN};
-use super::{Choices, Index, Indexed, languages};
+use super::{Choices, Index, Indexed, languages, packages};
 use crate::error::Result;
 use crate::search::filter::PathPattern;
 use crate::search::report::Coverage;
 use crate::search::visitor::{Entry, Visit, Visitor};
+use crate::text::kind;
 use crate::workspace::listing::{Listing, Role};
 use crate::workspace::{Batch, Workspace};
 
-const SKIPPED_FOLDERS: &[&str] = &["vendor", "build", "dist", "target"];
+/// Programming languages for which there is no grammar.
+#[rustfmt::skip]
+const UNPARSED: &[&str] = &[
+    "clj", "dart", "erl", "ex", "exs", "fs", "groovy", "hs", "jl", "kt", "kts", "lua", "m", "ml",
+    "nim", "pl", "proto", "ps1", "r", "scala", "sh", "sql", "svelte", "swift", "vb", "vue", "zig",
+];
 const GENERATED_ENDS: &[&str] = &[
     ".min.js",
     ".min.mjs",
@@ -37,6 +43,15 @@ pub(super) struct Refresher<'a> {
     /// How many files each job that is still out has.
     batches: VecDeque<usize>,
     pub secrets: Vec<String>,
+    /// How many files there are in each language without a grammar, by extension.
+    pub unparsed: BTreeMap<&'static str, usize>,
+    /// The roots, and the folders that have a manifest.
+    tops: HashSet<String>,
+    /// The folder whose listing comes next, if its name is that of a build's output.
+    doubtful: Option<String>,
+    /// The last of those that proved to be one. Both are spelled as in results, with a slash.
+    output: Option<String>,
+    git_indexes: BTreeSet<String>,
     /// What has to keep its stamp. `None` if stamps cannot prove anything, because links are
     /// involved.
     pub watched: Option<Vec<String>>,
@@ -67,8 +82,32 @@ impl<'a> Refresher<'a> {
             files_left: choices.max_files.unwrap_or(most_files).min(most_files),
             batches: VecDeque::new(),
             secrets: vec![],
+            unparsed: BTreeMap::new(),
+            tops: workspace.roots().real_paths().into_iter().map(str::to_owned).collect(),
+            doubtful: None,
+            output: None,
+            git_indexes: BTreeSet::new(),
             watched: None,
         })
+    }
+
+    fn is_own_package(&self, folder: &Listing) -> bool {
+        let (mut parent, name) = folder.real.rsplit_once('/').unwrap_or_default();
+        let mut above = vec![];
+        while !self.tops.contains(parent)
+            && let Some((next, passed)) = parent.rsplit_once('/')
+        {
+            above.insert(0, passed);
+            parent = next;
+        }
+        packages::is_own_package(folder, name, &above)
+    }
+
+    fn note_unparsed(&mut self, name: &str) {
+        let extension = kind::extension(name);
+        if let Some(known) = UNPARSED.iter().find(|known| **known == extension) {
+            *self.unparsed.entry(known).or_default() += 1;
+        }
     }
 }
 
@@ -76,7 +115,16 @@ impl Visitor for Refresher<'_> {
     type Job = ParseJob;
     const BATCH: usize = 64;
 
-    fn enter(&mut self, listing: &Listing) {
+    fn enter(&mut self, listing: &Listing, coverage: &mut Coverage) {
+        if let Some(folder) = self.doubtful.take()
+            && !self.is_own_package(listing)
+        {
+            self.output = Some(folder);
+            coverage.skipped.ignored += 1;
+        }
+        if packages::has_manifest(listing) {
+            self.tops.insert(listing.real.clone());
+        }
         if listing.is_unreadable || listing.has_linked_rules {
             self.watched = None;
         }
@@ -85,11 +133,17 @@ impl Visitor for Refresher<'_> {
             watched.push(crate::workspace::joined(&listing.real, name));
         }
         watched.push(listing.real.clone());
+        watched
+            .extend(listing.git_index.clone().filter(|path| self.git_indexes.insert(path.clone())));
     }
 
     fn visit(&mut self, entry: &Entry, coverage: &mut Coverage) -> Visit {
         let name = entry.name();
         let is_folder = entry.role == Role::Folder;
+        self.doubtful = None;
+        if self.output.as_ref().is_some_and(|folder| entry.shown.starts_with(folder)) {
+            return Visit::Pass;
+        }
         if entry.role == Role::Secret {
             coverage.skipped.secret += 1;
             if self.secrets.len() < MOST_SECRETS_NAMED {
@@ -98,20 +152,21 @@ impl Visitor for Refresher<'_> {
             return Visit::Pass;
         }
         if !is_folder && (entry.role != Role::File || languages::of(name).is_none()) {
-            coverage.skipped.binary += usize::from(crate::text::kind::has_binary_extension(name));
+            coverage.skipped.binary += usize::from(kind::has_binary_extension(name));
+            self.note_unparsed(name);
             return Visit::Pass;
         }
-        let is_listed = if is_folder {
-            SKIPPED_FOLDERS.contains(&name)
-        } else {
-            GENERATED_ENDS.iter().any(|end| name.to_ascii_lowercase().ends_with(end))
-        };
+        let is_generated =
+            !is_folder && GENERATED_ENDS.iter().any(|end| name.to_ascii_lowercase().ends_with(end));
         let is_unwanted = |pattern: &PathPattern| {
             pattern.covers(entry.shown, is_folder) || pattern.covers(entry.below, is_folder)
         };
-        if is_listed && !self.include_ignored || self.unwanted.iter().any(is_unwanted) {
+        if is_generated && !self.include_ignored || self.unwanted.iter().any(is_unwanted) {
             coverage.skipped.ignored += 1;
             return Visit::Pass;
+        }
+        if is_folder && packages::is_doubtful(name) && !self.include_ignored {
+            self.doubtful = Some(format!("{}/", entry.shown));
         }
         if is_folder { Visit::Next } else { Visit::Work }
     }

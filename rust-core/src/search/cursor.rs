@@ -17,6 +17,7 @@ pub(super) struct Cursor<'a> {
     workspace: &'a Workspace,
     args: WalkArgs,
     starts: VecDeque<CheckedPath>,
+    start_depth: usize,
     /// How many names the path of a listed folder may have.
     deepest: usize,
     stack: Vec<Frame>,
@@ -66,6 +67,7 @@ impl<'a> Cursor<'a> {
         Self {
             workspace,
             args,
+            start_depth,
             deepest: start_depth.saturating_add(depth - 1),
             stack: vec![],
             listings: HashMap::new(),
@@ -91,6 +93,7 @@ impl<'a> Cursor<'a> {
             folders,
             fewest_folders,
             include_ignored: self.args.include_ignored,
+            named_depth: self.start_depth,
             deepest: self.deepest,
             milliseconds,
         }
@@ -113,7 +116,7 @@ impl<'a> Cursor<'a> {
                     let Some(listing) = self.listings.remove(place) else {
                         return Halt::NeedsListing;
                     };
-                    visitor.enter(&listing);
+                    visitor.enter(&listing, &mut self.coverage);
                     self.open(listing);
                     continue;
                 }
@@ -171,6 +174,7 @@ impl<'a> Cursor<'a> {
         }
         self.coverage.skipped.denied += listing.denied;
         self.coverage.skipped.ignored += listing.ignored;
+        self.coverage.git_folders += usize::from(listing.has_ignored_git);
         if listing.is_unreadable {
             self.coverage.skipped.unreadable += 1;
             self.warn("could not be listed");

@@ -14,6 +14,8 @@ const STRIDE_BYTES: usize = 256 << 10;
 #[derive(Serialize, Deserialize)]
 pub struct Hit {
     pub line: usize,
+    /// In a notebook, the number of its cell.
+    pub cell: Option<usize>,
     /// The line, or with `multiline` the lines. A long one is cut to a window around the match,
     /// with `…`.
     pub text: String,
@@ -27,7 +29,8 @@ pub struct Matches<'a> {
     text: &'a str,
     regex: &'a Regex,
     is_multiline: bool,
-    from: usize,
+    /// Where the search goes on.
+    pub from: usize,
     must_stop: &'a dyn Fn() -> bool,
     pub is_cut_short: bool,
 }
@@ -100,7 +103,7 @@ pub fn hits(
         before.reverse();
         let below = text.get(range.end + 1..).unwrap_or_default().split_terminator('\n');
         let after = below.take(context).map(cut).collect();
-        hits.push(Hit { line, text: shown, before, after });
+        hits.push(Hit { line, cell: None, text: shown, before, after });
     }
     hits
 }

@@ -4,6 +4,7 @@
 mod cursor;
 pub mod filter;
 mod grams;
+pub mod holders;
 mod literals;
 pub mod matches;
 pub mod pattern;
@@ -12,6 +13,7 @@ pub mod scan;
 pub mod selection;
 pub mod sketches;
 pub mod starts;
+pub mod substitute;
 pub mod times;
 pub mod visitor;
 pub mod walk;

@@ -2,8 +2,8 @@
 
 use regex_automata::meta::Regex;
 use regex_syntax::hir::{
-    Class, ClassBytes, ClassBytesRange, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Look,
-    Repetition,
+    Capture, Class, ClassBytes, ClassBytesRange, ClassUnicode, ClassUnicodeRange, Hir, HirKind,
+    Look, Repetition,
 };
 use serde::{Deserialize, Serialize};
 
@@ -105,7 +105,9 @@ fn within_a_line(hir: Hir) -> Option<Hir> {
             None if repeated.min == 0 => Hir::empty(),
             None => return None,
         },
-        HirKind::Capture(capture) => within_a_line(*capture.sub)?,
+        HirKind::Capture(capture) => {
+            Hir::capture(Capture { sub: within_a_line(*capture.sub)?.into(), ..capture })
+        }
         HirKind::Concat(parts) => {
             Hir::concat(parts.into_iter().map(within_a_line).collect::<Option<_>>()?)
         }

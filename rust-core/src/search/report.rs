@@ -21,6 +21,25 @@ pub struct Coverage {
     pub truncated: bool,
     /// How many `secret`, `denied`, `ignored`, `binary`, `too_large`, `symlink` and `unreadable` entries were left out.
     pub skipped: Skipped,
+    /// How many of the ignored are a `.git`, which nobody expects to be searched.
+    #[serde(skip)]
+    pub git_folders: usize,
+}
+
+/// What a model is told of the entries that were left out.
+#[derive(Clone, Copy)]
+pub struct Telling {
+    /// Whether the tool has the argument `follow_symlinks`.
+    pub can_follow_links: bool,
+    /// Whether it has `include_ignored`.
+    pub can_include_ignored: bool,
+    /// A binary file holds no text to miss. It is only a reason where nothing was found.
+    pub counts_binaries: bool,
+}
+
+impl Telling {
+    pub const ALL: Self =
+        Self { can_follow_links: true, can_include_ignored: true, counts_binaries: true };
 }
 
 impl std::ops::AddAssign for Skipped {
@@ -37,30 +56,34 @@ impl std::ops::AddAssign for Skipped {
 
 impl Coverage {
     /// The closing lines of what a model is shown. `more` says how to get what was cut.
-    pub fn text(&self, more: &str) -> String {
+    pub fn text(&self, more: &str, telling: Telling) -> String {
+        let cut =
+            if self.truncated { format!("[There may be more. {more}]\n") } else { String::new() };
+        match self.left_out(telling) {
+            listed if listed.is_empty() => cut,
+            listed => format!("{cut}[Skipped: {}.]\n", listed.join(", ")),
+        }
+    }
+
+    /// Each reason with its count.
+    pub fn left_out(&self, telling: Telling) -> Vec<String> {
         let Skipped { secret, denied, ignored, binary, too_large, symlink, unreadable } =
             self.skipped;
+        let see = |is_taken: bool, hint| if is_taken { hint } else { "" };
         let counts = [
-            (secret, "secret"),
-            (denied, "denied"),
-            (ignored, "ignored (see include_ignored)"),
-            (binary, "binary"),
-            (too_large, "too large"),
-            (symlink, "links (see follow_symlinks)"),
-            (unreadable, "unreadable"),
+            (secret, "secret", ""),
+            (denied, "denied", ""),
+            (
+                ignored - self.git_folders,
+                "ignored",
+                see(telling.can_include_ignored, " (see include_ignored)"),
+            ),
+            (if telling.counts_binaries { binary } else { 0 }, "binary", ""),
+            (too_large, "too large", ""),
+            (symlink, "links", see(telling.can_follow_links, " (see follow_symlinks)")),
+            (unreadable, "unreadable", ""),
         ];
-        let listed: Vec<_> = counts
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, why)| format!("{count} {why}"))
-            .collect();
-        let mut text = String::new();
-        if self.truncated {
-            text += &format!("[There may be more. {more}]\n");
-        }
-        if !listed.is_empty() {
-            text += &format!("[Skipped: {}.]\n", listed.join(", "));
-        }
-        text
+        let some = counts.iter().filter(|(count, ..)| *count > 0);
+        some.map(|(count, why, hint)| format!("{count} {why}{hint}")).collect()
     }
 }

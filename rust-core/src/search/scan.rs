@@ -12,6 +12,7 @@ use super::matches::{Hit, Matches, hits};
 use super::pattern::{Compiled, Pattern};
 use super::report::Skipped;
 use super::sketches::{self, Forecast, Made, Sketch};
+use crate::text::notebook::{self, Notebook};
 use crate::text::view::View;
 use crate::text::{kind, lines};
 use crate::work::Job;
@@ -44,6 +45,8 @@ pub enum Wanted {
 pub struct Scanned {
     pub files: Vec<FileHits>,
     pub skipped: Skipped,
+    /// Those of the skipped files that are too large.
+    pub large: Vec<String>,
     pub sketches: Vec<Made>,
     /// Whether the job gave up before its last file.
     pub is_cut_short: bool,
@@ -149,11 +152,13 @@ impl Scanner {
 
         // Up to where the scan ended, a file that was not read counts as its sketch says.
         let passed = end.break_value().unwrap_or(usize::MAX);
-        for (known, was_read) in job.forecasts.iter().zip(was_read).take(passed) {
+        for ((known, was_read), file) in
+            job.forecasts.iter().zip(was_read).zip(job.files.iter()).take(passed)
+        {
             match known {
                 _ if was_read => {}
                 Some((_, Forecast::Binary)) => scan.scanned.skipped.binary += 1,
-                Some((_, Forecast::TooLarge)) => scan.scanned.skipped.too_large += 1,
+                Some((_, Forecast::TooLarge)) => scan.scanned.skip_large(&file),
                 _ => {}
             }
         }
@@ -184,9 +189,11 @@ impl Scan<'_> {
             .map_err(|_| Unread::Failed);
         let text = bytes.and_then(|bytes| {
             let encoding = encoding?;
+            // Whether what a match needs is spelled in the bytes as it is in the text.
             let is_plain = encoding_rs::Encoding::for_bom(bytes)
                 .map_or(encoding, |(marked, _)| marked)
-                .is_ascii_compatible();
+                .is_ascii_compatible()
+                && !notebook::has_extension(file.shown);
             if kind::is_text(file.real(), bytes, encoding) {
                 Ok((bytes, encoding, is_plain))
             } else {
@@ -213,7 +220,7 @@ impl Scan<'_> {
         };
         match (text, &self.query) {
             (Err(Unread::Binary), _) => self.scanned.skipped.binary += 1,
-            (Err(Unread::TooLarge), _) => self.scanned.skipped.too_large += 1,
+            (Err(Unread::TooLarge), _) => self.scanned.skip_large(file),
             (Err(Unread::Failed), _) => self.scanned.skipped.unreadable += 1,
             (Ok((bytes, encoding, is_plain)), Some((compiled, _)))
                 if !is_plain || is_candidate(bytes, self.scratch, compiled) =>
@@ -240,24 +247,58 @@ impl Scan<'_> {
     /// quick.
     #[inline(never)]
     fn search(&mut self, file: &CheckedRef, text: &str) {
-        let Some((compiled, wanted)) = &mut self.query else { return };
-        let width = self.workspace.settings().max_line_chars.min(MOST_LINE_CHARS);
+        let (count, hits) = match Notebook::at(file.shown, text) {
+            Some(notebook) => self.search_cells(&notebook),
+            None => self.search_text(text),
+        };
+        if count > 0 && self.workspace.is_still_in_place(file) {
+            self.scanned.files.push(FileHits { shown: file.shown.to_owned(), count, hits });
+        }
+    }
+
+    fn search_cells(&mut self, notebook: &Notebook) -> (usize, Vec<Hit>) {
+        let mut total = 0;
+        let mut all = vec![];
+        for (cell, strings) in notebook.texts() {
+            let (count, hits) = self.search_text(&strings.text);
+            total += count;
+            all.extend(hits.into_iter().map(|hit| {
+                let place = strings.place_of(lines::start_of(&strings.text, hit.line));
+                Hit { line: lines::number_at(notebook.json, place), cell: Some(cell), ..hit }
+            }));
+        }
+        (total, all)
+    }
+
+    fn search_text(&mut self, text: &str) -> (usize, Vec<Hit>) {
+        let Some((compiled, wanted)) = &mut self.query else { return (0, vec![]) };
         let mut matches =
             Matches::new(text, &compiled.regex, compiled.is_multiline, self.must_stop);
-        let (count, hits) = match wanted {
+        let found = match wanted {
             Wanted::Files => (matches.next().map_or(0, |_| 1), vec![]),
             Wanted::Counts => {
                 (matches.by_ref().map(|(lines, _)| lines::newlines(&text[lines]) + 1).sum(), vec![])
             }
             Wanted::Lines { most, context } => {
-                let hits = hits(text, matches.by_ref().take(*most), *context, width);
+                let hits =
+                    hits(text, matches.by_ref().take(*most), *context, line_width(self.workspace));
                 *most -= hits.len();
                 (hits.len(), hits)
             }
         };
-        self.scanned.is_cut_short = matches.is_cut_short;
-        if count > 0 && self.workspace.is_still_in_place(file) {
-            self.scanned.files.push(FileHits { shown: file.shown.to_owned(), count, hits });
-        }
+        self.scanned.is_cut_short |= matches.is_cut_short;
+        found
     }
+}
+
+impl Scanned {
+    fn skip_large(&mut self, file: &CheckedRef) {
+        self.skipped.too_large += 1;
+        self.large.push(file.shown.to_owned());
+    }
+}
+
+/// How many characters of a line a hit shows.
+pub fn line_width(workspace: &Workspace) -> usize {
+    workspace.settings().max_line_chars.min(MOST_LINE_CHARS)
 }

@@ -43,10 +43,14 @@ impl<'a> Selection<'a> {
         Ok(Self { sketches, limit, include, pattern, literals, is_first })
     }
 
+    pub fn admits(&self, file: &Entry) -> bool {
+        self.include.admits(file.below, file.shown)
+    }
+
     pub fn visit(&mut self, entry: &Entry, coverage: &mut Coverage) -> Visit {
         match entry.role {
             Role::Folder => self.include.note_folder(entry.name()),
-            _ if !self.include.admits(entry.below, entry.shown) => {}
+            _ if !self.admits(entry) => {}
             Role::Secret => coverage.skipped.secret += 1,
             Role::File if kind::has_binary_extension(entry.below) => coverage.skipped.binary += 1,
             Role::File => return Visit::Work,

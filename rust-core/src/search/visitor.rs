@@ -38,7 +38,7 @@ pub trait Visitor {
     fn visit(&mut self, entry: &Entry, coverage: &mut Coverage) -> Visit;
 
     /// Is told of each folder's listing, before its entries.
-    fn enter(&mut self, _listing: &Listing) {}
+    fn enter(&mut self, _listing: &Listing, _coverage: &mut Coverage) {}
 
     fn job(&mut self, files: Batch) -> Self::Job;
 

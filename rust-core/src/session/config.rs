@@ -85,6 +85,8 @@ pub struct Caller {
     pub program: Option<String>,
     /// The default follows from that name.
     pub results: Option<Results>,
+    /// Whether the door hands a program the result's fields beside the text.
+    pub takes_fields: bool,
 }
 
 /// What an MCP client is sent of a result.

@@ -10,6 +10,7 @@ use crate::error::{Code, Error, Result, quoted};
 use crate::field::FilePath;
 use crate::guard::redact;
 use crate::question::{Ask, Question};
+use crate::text::notebook::Notebook;
 use crate::text::{difference, encoding};
 use crate::workspace::Workspace;
 
@@ -72,6 +73,9 @@ pub fn check_unsaved(workspace: &Workspace, changes: &ChangeSet) -> Result<()> {
         else {
             return Err(unsaved(file.path.shown()));
         };
+        if Notebook::at(file.path.shown(), old).is_some() && Notebook::parse(new).is_none() {
+            return Err(unsaved(file.path.shown()));
+        }
         let charset = workspace.charset(file.path.place().root, None)?.encoding;
         // What the user typed may be beyond the encoding already, and that is not the agent's doing.
         if encoding::encode(charset, old, &mut vec![]).is_ok() {

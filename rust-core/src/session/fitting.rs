@@ -5,6 +5,7 @@ use super::{Format, Results};
 use crate::hosts::AgentHost;
 use crate::settings::Settings;
 use crate::text::window::{Room, TextCap};
+use crate::toolkit::capability::Audience;
 use crate::toolkit::{Registered, TokenScope};
 
 impl Call {
@@ -17,6 +18,14 @@ impl Call {
         self.caller.results.map_or(self.agent().is_some(), |results| results == Results::Text)
     }
 
+    pub fn audience(&self) -> Audience {
+        match self.caller.format {
+            Format::Json => Audience::Program,
+            Format::Text if self.caller.takes_fields && !self.gets_text_alone() => Audience::Both,
+            Format::Text => Audience::Model,
+        }
+    }
+
     pub fn has_model(&self) -> bool {
         self.config.has_editor || self.caller.has_model
     }
@@ -26,6 +35,7 @@ impl Call {
         let Some(setup) = self.last_setup() else { return vec![] };
         let mut tools: Vec<&Registered> = self.shared.tools.0.iter().collect();
         tools.retain(|tool| self.check_allowed(&setup, tool).is_ok());
+        tools.retain(|tool| self.config.has_editor || !tool.needs_editor);
         if self.gets_text_alone() {
             let wants_sandbox = tools.iter().any(|tool| tool.needs.contains(&TokenScope::Run));
             let has_sandbox = wants_sandbox && self.proved_sandbox().await.is_ok();

@@ -12,6 +12,7 @@ use super::{Format, Reply};
 use crate::error::{Error, Failure};
 use crate::field::{DiffText, Label, Role, Roles, fields_of};
 use crate::guard::fence::Fence;
+use crate::media::image::Picture;
 use crate::text::lines;
 use crate::text::window::TextCap;
 use crate::toolkit::Registered;
@@ -43,6 +44,7 @@ pub struct Presented {
     pub warnings: Vec<String>,
     /// Absent if the door did not ask for it.
     text: Option<String>,
+    images: Vec<Picture>,
 }
 
 pub fn success(
@@ -51,7 +53,7 @@ pub fn success(
     fence: &Fence,
 ) -> Presented {
     let text = || {
-        let change = changed.as_ref().map(|changed| changed.text(fence));
+        let change = changed.as_ref().map(|changed| changed.text(fence, output.needs_diff()));
         output.text(fence) + &change.unwrap_or_default()
     };
     Presented {
@@ -60,6 +62,7 @@ pub fn success(
         failure: Map::new(),
         warnings,
         text: (format == Format::Text).then(text),
+        images: output.images(),
     }
 }
 
@@ -94,7 +97,7 @@ impl Presented {
     }
 
     pub fn into_reply(self, cap: Option<TextCap>) -> Reply {
-        let Self { output, changed, failure, warnings, text } = self;
+        let Self { output, changed, failure, warnings, text, images } = self;
         let mut result = Map::new();
         result.insert("success".to_owned(), failure.is_empty().into());
         result.extend(output.into_iter().chain(changed).chain(failure));
@@ -111,17 +114,18 @@ impl Presented {
         if !warnings.is_empty() {
             result.insert("warnings".to_owned(), warnings.into());
         }
-        Reply { tool: None, explanation: None, result, text: parts, is_text_alone: false }
+        Reply { tool: None, explanation: None, result, text: parts, images, is_text_alone: false }
     }
 }
 
 impl Changed {
-    fn text(&self, fence: &Fence) -> String {
+    fn text(&self, fence: &Fence, with_diff: bool) -> String {
         let error = |Problem { file_path, line, message }: &Problem| {
             format!("New error at {file_path}:{line}: {message}\n")
         };
         let errors = fence.around("editor", &self.new_errors.iter().map(error).collect::<String>());
-        format!("{}{errors}[change_id: {}]\n", fence.around_diff(&self.diff), self.change_id)
+        let diff = if with_diff { fence.around_diff(&self.diff) } else { String::new() };
+        format!("{diff}{errors}[change_id: {}]\n", self.change_id)
     }
 }
 

@@ -9,6 +9,9 @@ use super::authorise::Approve;
 use super::editor::{Diagnose, TypeInto};
 use super::mailbox::Mailbox;
 use crate::index::github::SignIn;
+use crate::meaning::server::Lookup;
+use crate::media::image::Picture;
+use crate::media::pdf::ReadPdf;
 use crate::question::{Ask, Pending, Question, Unanswered};
 use crate::sandbox::machine::Describe;
 use crate::sandbox::process::{Follow, Launch, Listen};
@@ -72,6 +75,8 @@ steps! {
     Launch(Launch),
     Follow(Follow),
     Execute(Execute),
+    Pdf(ReadPdf),
+    Lookup(Lookup),
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -86,6 +91,9 @@ pub struct Reply {
     pub result: Map<String, Value>,
     /// What a model is shown, if the door asked for it, in parts that a chat passes on whole.
     pub text: Vec<String>,
+    /// What a model is shown after that text.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub images: Vec<Picture>,
     /// Whether the caller is to get that text without the result's fields.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_text_alone: bool,

@@ -73,8 +73,10 @@ settings! {
     /// `files.encoding`, or UTF-8 where there is no editor.
     "encoding" encoding: String = String::new();
 
-    /// The largest file that is read or written, in bytes.
+    /// The largest file that is read whole or written, in bytes.
     "limits.maxFileBytes" max_file_bytes: usize = 10 * MIB;
+    /// The largest text file that is read in windows, or searched when it is named, in bytes.
+    "limits.maxStreamBytes" max_stream_bytes: u64 = 4096 * MIB as u64;
     /// How many lines `read` shows when it is not given `line_count`.
     "limits.defaultLines" default_lines: usize = 1_000;
     /// How many characters of one line are shown.
@@ -90,7 +92,8 @@ settings! {
     /// How many edits one `multiedit` takes, how many files one `patch` or `replace`, and how many
     /// hunks in each.
     "limits.maxEdits" max_edits: usize = 1_000;
-    /// The size of a project's journal, in bytes. The oldest changes go first.
+    /// The size of a project's journal, in bytes. The oldest changes go first. Those over 64 MiB, such
+    /// as a large file's deletion, may take eight times as much besides.
     "limits.journalBytes" journal_bytes: u64 = 512 * MIB as u64;
     /// How many bytes of a workspace's unignored files are kept, so that a command can be undone.
     /// In a larger workspace a command still runs, without undo.

@@ -2,8 +2,7 @@
 //! looks last at the file's name, and acts in the very next system call.
 
 use super::permissions::Permissions;
-use crate::host::{Host, HostError, HostResult, Kind, OpenFile, Purpose};
-use crate::text::lines::same;
+use crate::host::{Host, HostError, HostResult, Kind, OpenFile, Purpose, same};
 use crate::workspace::AbsolutePath;
 
 /// An overwrite leaves out the pages at both ends that stay as they are.
@@ -92,8 +91,7 @@ fn open_holding<'a>(
         return Err(Setback::Outdated);
     }
     let file = OpenFile::new(host, path, purpose)?;
-    let bytes = file.read_up_to(before.size, expected.len())?;
-    if !bytes.is_some_and(|bytes| same(&bytes, expected)) {
+    if !file.holds(expected)? {
         return Err(Setback::Outdated);
     }
     let after = host.stat(path)?.ok_or(Setback::Outdated)?;

@@ -12,6 +12,10 @@ use crate::workspace::AbsolutePath;
 /// A file takes at least this much of a disk.
 const BLOCK_BYTES: u64 = 4096;
 const TALLY_BYTES: usize = 128;
+/// Deleting a large file must not push all other changes out, so records over this size have a
+/// limit of their own: so many times the journal's.
+const LARGE_RECORD_BYTES: u64 = 64 << 20;
+const LARGE_RECORDS_SHARE: u64 = 8;
 
 pub struct Journal<'a> {
     store: &'a Store,
@@ -70,7 +74,7 @@ impl<'a> Journal<'a> {
         }
         let stored_size = (size as u64).next_multiple_of(BLOCK_BYTES);
         self.tally.bytes = self.tally.bytes.saturating_add(stored_size);
-        if self.tally.bytes > limit {
+        if self.tally.bytes > limit || stored_size > LARGE_RECORD_BYTES {
             // Going somewhat below the limit keeps the listing rare.
             self.trim_to(limit - limit / 10);
         }
@@ -86,10 +90,14 @@ impl<'a> Journal<'a> {
         let newest = names.last().and_then(|name| u64::from_str_radix(name.get(..11)?, 16).ok());
         self.tally = Tally { time: self.tally.time.max(newest.unwrap_or(0)), bytes: 0 };
         let mut total = 0;
+        let mut large_total = 0;
         for (age, name) in names.iter().rev().enumerate() {
             let path = self.folder.join(name);
-            total += self.store.size_of(&path).next_multiple_of(BLOCK_BYTES);
-            if age == 0 || total <= limit {
+            match self.store.size_of(&path).next_multiple_of(BLOCK_BYTES) {
+                size @ ..=LARGE_RECORD_BYTES => total += size,
+                size => large_total += size,
+            }
+            if age == 0 || total <= limit && large_total / LARGE_RECORDS_SHARE <= limit {
                 self.tally.bytes = total;
             } else {
                 _ = host.remove_file(path.as_str());

@@ -17,6 +17,9 @@ pub const CUT: &str = "[The diff is cut here: limits.maxResultChars.]\n";
 pub struct Hunk {
     pub old_lines: LineSpan,
     pub new_lines: LineSpan,
+    /// In a notebook that is compared by cells, the one that its first difference is in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cell: Option<usize>,
     /// The bytes of the old text that it shows.
     #[serde(skip)]
     shown: Range<usize>,
@@ -65,7 +68,7 @@ pub fn hunks(old: &str, new: &str) -> Vec<Hunk> {
         passed = shown.end;
         old_line = old_lines.end();
         new_line = new_lines.end();
-        hunks.push(Hunk { old_lines, new_lines, shown, differences: group.to_vec() });
+        hunks.push(Hunk { old_lines, new_lines, cell: None, shown, differences: group.to_vec() });
     }
     hunks
 }
@@ -85,6 +88,7 @@ pub fn insertions(new: &str, numbers: &[usize]) -> Vec<Hunk> {
             _ => hunks.push(Hunk {
                 old_lines: LineSpan { start: number.saturating_sub(inserted).max(1), count: 0 },
                 new_lines: LineSpan { start: number, count: 1 },
+                cell: None,
                 shown: 0..0,
                 differences: vec![difference],
             }),
@@ -96,6 +100,14 @@ pub fn insertions(new: &str, numbers: &[usize]) -> Vec<Hunk> {
 /// Empty where there is no file.
 pub fn text_of<'a>(side: Option<&'a NamedText>) -> &'a str {
     side.map_or("", |side| &side.text)
+}
+
+impl Hunk {
+    /// The line of the new text at which it first differs, or the one before a mere removal.
+    pub fn first_new_line(&self, new: &str) -> usize {
+        let first = &self.differences[0].new;
+        lines::number_at(new, first.start) - usize::from(first.is_empty())
+    }
 }
 
 impl LineSpan {
@@ -152,7 +164,8 @@ impl UnifiedDiff {
     }
 
     fn add_hunk(&mut self, old: &str, new: &str, hunk: &Hunk) {
-        self.push(&format!("@@ -{} +{} @@\n", hunk.old_lines, hunk.new_lines));
+        let cell = hunk.cell.map(|number| format!(" cell {number}")).unwrap_or_default();
+        self.push(&format!("@@ -{} +{} @@{cell}\n", hunk.old_lines, hunk.new_lines));
         let mut passed = hunk.shown.start;
         for difference in &hunk.differences {
             let removed = &old[difference.old.clone()];

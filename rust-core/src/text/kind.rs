@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::encoding::is_utf16;
 
-const SNIFF_BYTES: usize = 8192;
+pub const SNIFF_BYTES: usize = 8192;
 /// A binary extension and its dot are no longer, so that it can be read as a `u64`.
 const EXTENSION_BYTES: usize = size_of::<u64>();
 

@@ -39,6 +39,12 @@ pub fn start_of(text: &str, number: usize) -> usize {
     memchr_iter(b'\n', text.as_bytes()).nth(skipped).map_or(text.len(), |at| at + 1)
 }
 
+/// So many lines from the one numbered `first`.
+pub fn span(text: &str, first: usize, count: usize) -> &str {
+    let rest = &text[start_of(text, first)..];
+    &rest[..start_of(rest, count.saturating_add(1))]
+}
+
 /// Where the line that holds `offset` starts.
 pub fn start_before(text: &str, offset: usize) -> usize {
     memrchr(b'\n', &text.as_bytes()[..offset]).map_or(0, |at| at + 1)
@@ -57,6 +63,15 @@ pub fn split_after(text: &str, characters: usize) -> (&str, &str) {
     text.split_at(text.char_indices().nth(characters).map_or(text.len(), |(at, _)| at))
 }
 
+/// The offset after so many UTF-16 units. `None` if that is past the end, or within a character.
+pub fn after_units(text: &str, mut units: usize) -> Option<usize> {
+    let mut characters = text.chars();
+    while units > 0 {
+        units = units.checked_sub(characters.next()?.len_utf16())?;
+    }
+    Some(text.len() - characters.as_str().len())
+}
+
 /// At most `width` characters of a line, from a little before the byte at `focus`, with `…` where
 /// it is cut.
 pub fn excerpt(line: &str, focus: usize, width: usize) -> Cow<'_, str> {
@@ -68,15 +83,6 @@ pub fn excerpt(line: &str, focus: usize, width: usize) -> Cow<'_, str> {
     let (shown, rest) = split_after(&line[start..], width);
     let mark = |is_cut| if is_cut { "…" } else { "" };
     format!("{}{shown}{}", mark(start > 0), mark(!rest.is_empty())).into()
-}
-
-/// Whether the bytes are equal. It is quicker than `==`, which on wasm32 compares byte by byte.
-pub fn same(a: &[u8], b: &[u8]) -> bool {
-    let (a_chunks, a_rest) = a.as_chunks();
-    let (b_chunks, b_rest) = b.as_chunks();
-    a_chunks.len() == b_chunks.len()
-        && a_rest == b_rest
-        && a_chunks.iter().zip(b_chunks).all(are_equal)
 }
 
 /// How many bytes both start with, in whole characters.

@@ -1,6 +1,7 @@
 //! Files as text: what kind a file is, the one view of it, and how text is found, replaced and
 //! compared.
 
+pub mod brief;
 pub mod clean;
 pub mod closest;
 mod decoded;
@@ -8,9 +9,11 @@ pub mod diff;
 pub mod difference;
 pub mod dotenv;
 mod doubt;
+pub mod editable;
 pub mod encoding;
 pub mod env_file;
 pub mod env_value;
+pub mod escapes;
 pub mod find;
 pub mod fold;
 pub mod hidden;
@@ -18,6 +21,7 @@ pub mod kind;
 pub mod lines;
 pub mod loose;
 pub mod mask;
+pub mod notebook;
 mod offsets;
 pub mod output;
 pub mod patch;

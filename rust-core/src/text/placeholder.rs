@@ -6,6 +6,7 @@ use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
 use super::mask::{self, Known, Secret};
+use super::notebook;
 use super::offsets::OffsetMap;
 use crate::error::{Code, Error};
 
@@ -51,7 +52,12 @@ impl Masking {
     /// then be found by writing candidates beside it and comparing ids. Its id comes from its place
     /// among all such passwords in the file.
     pub fn masks(&self, text: &str) -> Vec<Mask> {
-        self.masks_of(text, mask::find(text.as_bytes(), &self.known))
+        self.masks_of(text, self.secrets(text))
+    }
+
+    /// The credentials in the whole text of a file, in order.
+    pub fn secrets(&self, text: &str) -> Vec<Secret> {
+        notebook::secrets::add(text, &self.known, mask::find(text.as_bytes(), &self.known))
     }
 
     pub fn masks_of(&self, text: &str, secrets: Vec<Secret>) -> Vec<Mask> {
@@ -127,4 +133,8 @@ pub fn may_overlap(literal: &[u8]) -> bool {
 
 pub fn refusal(problem: &str) -> Error {
     Code::Placeholder.because(format!("{problem}. Nothing was changed."))
+}
+
+pub fn split() -> Error {
+    refusal("This would split a ⟦secret:…⟧ placeholder. Match all of it or none")
 }

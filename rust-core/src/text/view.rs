@@ -12,6 +12,7 @@ use encoding_rs::{Encoding, UTF_8};
 use super::decoded::Decoded;
 use super::encoding::Charset;
 use super::mask::{self, Secret};
+use super::output::boundary_before;
 use super::placeholder::{self, Mask, Masked, Masking};
 use super::splice::{Replacement, Target};
 use super::{difference, lines};
@@ -62,12 +63,6 @@ impl View {
         self.masked().text.as_deref().unwrap_or(self.plain.text())
     }
 
-    /// So many lines from the one numbered `first`.
-    pub fn lines(&self, first: usize, count: usize) -> &str {
-        let rest = &self.text()[lines::start_of(self.text(), first)..];
-        &rest[..lines::start_of(rest, count.saturating_add(1))]
-    }
-
     pub fn line_count(&self) -> usize {
         lines::count(self.plain.text())
     }
@@ -78,7 +73,11 @@ impl View {
         let old = before.map_or("", View::text);
         let had_none = before.is_none_or(|before| before.masked().masks.is_empty());
         let changed = lines::changed_part(old, plain);
-        if had_none && !mask::is_any_near(plain.as_bytes(), changed, &self.masking.known) {
+        let may_be_notebook = plain.starts_with('{');
+        if had_none
+            && !may_be_notebook
+            && !mask::is_any_near(plain.as_bytes(), changed, &self.masking.known)
+        {
             return plain.into();
         }
         Masked::new(plain, self.masking.masks(plain)).text.map_or(plain.into(), Cow::from)
@@ -87,6 +86,48 @@ impl View {
     /// Whether a range of the text lies in a placeholder's own words.
     pub fn is_in_placeholder(&self, range: &Range<usize>) -> bool {
         self.masked().map.source(range.start).is_err_and(|swap| range.end < swap.derived.end)
+    }
+
+    /// The place in the text of the byte at `offset`. It stays in that byte's line, and outside any
+    /// placeholder.
+    pub fn place_of_byte(&self, offset: usize) -> usize {
+        let before = Decoded::new(self.plain.bytes[..offset].to_vec().into(), self.plain.encoding);
+        let line_start = lines::start_before(before.text(), before.text().len());
+        let line_end = lines::end_after(self.plain.text(), line_start);
+        let at = boundary_before(self.plain.text(), before.text().len().min(line_end));
+        self.masked().map.reversed().source_or_start(at)
+    }
+
+    /// The place in the text of what an editor has at this line and UTF-16 column, both from 0.
+    /// `None` if that is in a credential, or not in the text.
+    pub fn places(&self) -> impl Fn(usize, usize) -> Option<usize> {
+        let plain = self.plain.text();
+        let starts: Vec<usize> = [0]
+            .into_iter()
+            .chain(memchr::memchr_iter(b'\n', plain.as_bytes()).map(|at| at + 1))
+            .collect();
+        let to_masked = self.masked().map.reversed();
+        move |line, column| {
+            let start = *starts.get(line)?;
+            let own = &plain[start..lines::end_after(plain, start)];
+            to_masked.source(start + lines::after_units(own, column)?).ok()
+        }
+    }
+
+    /// The line and UTF-16 column, both from 0, at which an editor has a place of the text.
+    pub fn editor_position(&self, place: usize) -> (usize, usize) {
+        let plain = self.plain.text();
+        let at = self.masked().map.source_or_start(place);
+        (
+            lines::newlines(&plain[..at]),
+            plain[lines::start_before(plain, at)..at].encode_utf16().count(),
+        )
+    }
+
+    /// The masked values that are too random to guess, and so are masked wherever they stand.
+    /// Never to be shown.
+    pub fn telling_values(&self) -> impl Iterator<Item = &[u8]> {
+        self.values().map(str::as_bytes).filter(|value| mask::counts(value))
     }
 
     /// For the store, and for hashes. Never to be shown.
@@ -122,9 +163,7 @@ impl View {
         let mut new_end = 0;
         for Replacement { range, text } in replacements {
             let (Ok(start), Ok(end)) = (map.source(range.start), map.source(range.end)) else {
-                return Err(placeholder::refusal(
-                    "This would split a ⟦secret:…⟧ placeholder. Match all of it or none",
-                ));
+                return Err(placeholder::split());
             };
             while let Some(mask) = masks_ahead.next_if(|mask| mask.secret.range.start < end) {
                 if mask.secret.range.end <= start {
@@ -258,7 +297,7 @@ impl View {
     /// Whether each carried credential is still found. It goes by place and never by value, so that
     /// a refusal says nothing about a guess.
     fn still_masks(&self, carried: &[Mask], before: &View) -> bool {
-        let found = mask::find(self.plain.text().as_bytes(), &self.masking.known);
+        let found = self.masking.secrets(self.plain.text());
         let is_found = |Mask { secret, .. }: &Mask| {
             found
                 .binary_search_by_key(&secret.range.start, |other| other.range.start)

@@ -61,6 +61,10 @@ impl Room {
         Self { size, lines: (self.lines / count).saturating_sub(RESERVED_LINES).max(1), ..self }
     }
 
+    pub fn has_place_for(self, text: &str) -> bool {
+        self.cost(text) <= self.size && lines::count(text) <= self.lines
+    }
+
     pub fn take(&mut self, text: &str) {
         self.size = self.size.saturating_sub(self.cost(text));
         self.lines = self.lines.saturating_sub(lines::count(text));
@@ -106,14 +110,29 @@ pub fn budget(limits: &Settings) -> usize {
 }
 
 /// Takes at least one line of `text`, whose first line is the one at `start`.
-pub fn take(text: &str, start: Position, mut room: Room, limits: &Settings) -> Window {
+pub fn take(text: &str, start: Position, room: Room, limits: &Settings) -> Window {
+    let first_line = &text[..lines::end_after(text, 0)];
+    let (passed, _) = lines::split_after(first_line, start.1 - 1);
+    take_from(&text[passed.len()..], start, true, room, limits)
+}
+
+/// The same, of a text that begins at the column of `start`. Unless it `is_complete`, its last line
+/// goes on in the file.
+pub fn take_from(
+    text: &str,
+    start: Position,
+    is_complete: bool,
+    mut room: Room,
+    limits: &Settings,
+) -> Window {
     if let Some(window) = take_all(text, start, room, limits) {
         return window;
     }
     let (first_line, first_column) = start;
     let mut window =
         Window { content: String::new(), count: 0, has_cut_line: false, stretches: vec![] };
-    for (number, ended) in (first_line..).zip(lines::each(text)) {
+    let past_the_end = (text.is_empty() && first_column > 1).then_some("");
+    for (number, ended) in (first_line..).zip(lines::each(text).chain(past_the_end)) {
         let (line, ending) = ended.strip_suffix('\n').map_or((ended, ""), |line| (line, "\n"));
         let column = if number == first_line { first_column } else { 1 };
         let width = if window.count == 0 {
@@ -122,10 +141,13 @@ pub fn take(text: &str, start: Position, mut room: Room, limits: &Settings) -> W
         } else {
             limits.max_line_chars
         };
-        let (_, from_column) = lines::split_after(line, column - 1);
-        let (shown, rest) = lines::split_after(from_column, width);
+        let (shown, rest) = lines::split_after(line, width);
         let end = if rest.is_empty() { (number + 1, 1) } else { (number, column + width) };
-        let mark = if rest.is_empty() { String::new() } else { cut_mark(rest, end) };
+        let mark = if rest.is_empty() {
+            String::new()
+        } else {
+            cut_mark(rest, is_complete || !ending.is_empty(), end)
+        };
         let cost = room.cost(shown) + mark.len() + overhead(number);
         if (cost > room.size || window.count >= room.lines) && window.count > 0 {
             break;
@@ -163,9 +185,10 @@ fn overhead(number: usize) -> usize {
     digits + "\t\n".len()
 }
 
-fn cut_mark(rest: &str, (line, column): Position) -> String {
+fn cut_mark(rest: &str, is_all: bool, (line, column): Position) -> String {
+    let over = if is_all { "" } else { "over " };
     format!(
-        "… [line cut, {} more characters: start_line={line} start_column={column}]",
+        "… [line cut, {over}{} more characters: start_line={line} start_column={column}]",
         rest.chars().count()
     )
 }

@@ -14,9 +14,10 @@ use serde::de::DeserializeOwned;
 
 use crate::error::{Error, Result};
 use crate::guard::fence::Fence;
+use crate::media::image::Picture;
 pub use crate::store::tokens::TokenScope;
-use capability::Capability;
 pub use arguments::Sender;
+use capability::Capability;
 pub use plan::{Action, Cleared, Effect, Outcome, Plan};
 pub(crate) use registry::registry;
 pub use registry::{Admitted, AnyOutput, Registered, Registry, drop_role, simplify};
@@ -30,6 +31,8 @@ pub trait Tool: 'static {
     const DESCRIPTION: &str = "";
     /// A token without one of these is not offered the tool. A command with any is logged.
     const NEEDS: &[TokenScope];
+    /// Whether it is only offered in VS Code.
+    const NEEDS_EDITOR: bool = false;
 
     /// All that the tool can reach: one capability, or a tuple of them.
     type Uses<'a>: Capability<'a>;
@@ -50,5 +53,15 @@ pub trait Output {
     /// The result as a model is shown it, with all from files, the web or memory inside the fence.
     fn text(&self, _fence: &Fence) -> String {
         String::new()
+    }
+
+    /// What a model is shown after the text.
+    fn images(&self) -> Vec<Picture> {
+        vec![]
+    }
+
+    /// Whether the diff of its change would tell a model anything new.
+    fn needs_diff(&self) -> bool {
+        true
     }
 }

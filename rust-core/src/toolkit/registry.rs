@@ -34,6 +34,7 @@ pub struct Registered {
     pub title: &'static str,
     pub description: &'static str,
     pub needs: &'static [TokenScope],
+    pub needs_editor: bool,
     /// Whether a call can reach beyond the machine.
     pub reaches_out: bool,
     /// Flat and without unions, as every model's API accepts it, but with each text's role.
@@ -88,6 +89,7 @@ impl Registered {
             title: T::TITLE,
             description: T::DESCRIPTION,
             needs: T::NEEDS,
+            needs_editor: T::NEEDS_EDITOR,
             reaches_out: T::Uses::REACHES_OUT,
             arguments: LazyCell::new(Arguments::of::<T::Args>),
             output_schema: SchemaGenerator::subschema_for::<T::Output>,

@@ -5,14 +5,18 @@ use std::ops::Range;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::notebook::no_notebook;
 use crate::change::FileChange;
 use crate::error::{Code, Error, Result, counted, quoted};
 use crate::field::{Content, FilePath, Label};
 use crate::guard::fence::Fence;
 use crate::guard::overwrite;
+use crate::text::editable::Editable;
+use crate::text::notebook::Notebook;
 use crate::text::splice::Replacement;
 use crate::text::view::View;
 use crate::text::{closest, find, lines, loose, with_plain_endings};
+use crate::toolkit::capability::Audience;
 use crate::toolkit::{Output, Plan, TokenScope, Tool};
 use crate::workspace::{Draft, Workspace};
 
@@ -24,7 +28,6 @@ pub struct Edit;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Args {
-    /// The file, relative to the workspace.
     file_path: FilePath,
     #[serde(flatten)]
     edit: OneEdit,
@@ -48,6 +51,8 @@ pub struct OneEdit {
     /// Overlook indentation, trailing space and typographic variants.
     #[serde(default)]
     loose: bool,
+    /// Only in this cell of a notebook.
+    pub(super) cell: Option<Label>,
     /// If the file has no BOM, and is not in the workspace's.
     pub(super) encoding: Option<Label>,
 }
@@ -70,16 +75,17 @@ impl Tool for Edit {
         not read the file again.";
     const NEEDS: &[TokenScope] = &[TokenScope::Read, TokenScope::Write];
 
-    type Uses<'a> = &'a Workspace;
+    type Uses<'a> = (&'a Workspace, Audience);
     type Args = Args;
     type Output = EditResult;
 
     async fn plan(
-        workspace: Self::Uses<'_>,
+        (workspace, audience): Self::Uses<'_>,
         Args { file_path, edit }: Args,
     ) -> Result<Plan<'_, EditResult>> {
         let draft = workspace.draft(&file_path, edit.encoding.as_deref())?;
-        let (after, replacements_made) = edit.apply(workspace, &draft, draft.view.as_ref())?;
+        let (after, replacements_made) =
+            edit.apply(&Editing { workspace, draft: &draft, audience }, draft.view.as_ref())?;
         let Draft { path, view: before, .. } = draft;
         let result = EditResult {
             file_path: path.shown().into(),
@@ -90,31 +96,69 @@ impl Tool for Edit {
     }
 }
 
+/// What all edits of one call have in common.
+pub(super) struct Editing<'a> {
+    pub workspace: &'a Workspace,
+    pub draft: &'a Draft,
+    pub audience: Audience,
+}
+
 impl OneEdit {
     /// The file after this edit, and the number of replacements. `view` is the file so far.
-    pub(super) fn apply(
-        &self,
-        workspace: &Workspace,
-        draft: &Draft,
-        view: Option<&View>,
-    ) -> Result<(View, usize)> {
-        let path = quoted(draft.path.shown());
-        let old = with_plain_endings(&self.old_string);
-        let new = with_plain_endings(&self.new_string);
+    pub(super) fn apply(&self, editing: &Editing, view: Option<&View>) -> Result<(View, usize)> {
+        let Editing { workspace, draft, .. } = editing;
         let view = match view {
             Some(view) => view,
-            None if old.is_empty() => {
+            None if self.old_string.is_empty() => {
                 return Ok((workspace.new_view(&draft.path, &self.new_string, draft.charset)?, 1));
             }
             None => return Err(workspace.not_found(&draft.path)),
         };
-        let text = view.text();
-        if old.is_empty() && !text.is_empty() {
+        if self.old_string.is_empty() && !view.text().is_empty() {
             let advice = "Put the text to replace in old_string, or use write to replace all of it";
             return Err(Code::AlreadyExists.because(format!(
-                "An empty old_string creates a file, but {path} exists. {advice}."
+                "An empty old_string creates a file, but {} exists. {advice}.",
+                quoted(draft.path.shown())
             )));
         }
+        match (Notebook::at(draft.path.shown(), view.text()), &self.cell) {
+            (None, None) => self.apply_in(editing, &Editable::whole(view)),
+            (None, Some(_)) => Err(no_notebook(&draft.path)),
+            (Some(notebook), None) => self.apply_to_notebook(editing, view, notebook),
+            (Some(notebook), Some(cell)) => {
+                let index = notebook.index_of(cell)?;
+                self.apply_in(editing, &Editable::in_cells(view, notebook, Some(index)))
+            }
+        }
+    }
+
+    /// The text is first looked for in what the caller was shown: a model's cells, or a program's JSON.
+    fn apply_to_notebook(
+        &self,
+        editing: &Editing,
+        view: &View,
+        notebook: Notebook,
+    ) -> Result<(View, usize)> {
+        let in_cells = self.apply_in(editing, &Editable::in_cells(view, notebook, None));
+        let in_json = self.apply_in(editing, &Editable::whole(view));
+        let finds = |outcome: &Result<_>| !matches!(outcome, Err(error) if error.0.details.found == Some(0));
+        let breaks_it =
+            in_json.as_ref().is_ok_and(|(after, _)| Notebook::parse(after.text()).is_none());
+        let goes_by_cells = match editing.audience {
+            Audience::Model => finds(&in_cells) || !finds(&in_json),
+            Audience::Program | Audience::Both => {
+                finds(&in_cells) && (breaks_it || !finds(&in_json))
+            }
+        };
+        if goes_by_cells { in_cells } else { in_json }
+    }
+
+    fn apply_in(&self, editing: &Editing, editable: &Editable) -> Result<(View, usize)> {
+        let Editing { workspace, draft, .. } = editing;
+        let path = quoted(draft.path.shown());
+        let old = with_plain_endings(&self.old_string);
+        let new = with_plain_endings(&self.new_string);
+        let text = editable.text();
         if old == new {
             let message = "old_string and new_string are the same, so nothing would change. \
                            Send the changed text.";
@@ -127,12 +171,13 @@ impl OneEdit {
         } else {
             self.find_exactly(text, &old)
         };
+        matches.retain(|hit| editable.holds(hit));
         // A word such as "secret" is meant where the file has it, unless only a placeholder does.
-        if !matches.iter().all(|hit| view.is_in_placeholder(hit)) {
-            matches.retain(|hit| !view.is_in_placeholder(hit));
+        if !matches.iter().all(|hit| editable.is_in_placeholder(hit)) {
+            matches.retain(|hit| !editable.is_in_placeholder(hit));
         }
         if matches.is_empty() {
-            return Err(self.no_match(workspace, view, &old, &path));
+            return Err(self.no_match(workspace, editable, &old, &path));
         }
         let by_default = if self.replace_all { matches.len() } else { 1 };
         let expected = self.expected_replacements.unwrap_or(by_default);
@@ -147,7 +192,7 @@ impl OneEdit {
             };
             Replacement { range, text }
         });
-        let after = view.replace(replacements, workspace.target(&draft.path))?;
+        let after = editable.replace(replacements, workspace.target(&draft.path))?;
         Ok((after, expected))
     }
 
@@ -162,8 +207,8 @@ impl OneEdit {
         find::literal(text, old, accept).collect()
     }
 
-    fn no_match(&self, workspace: &Workspace, view: &View, old: &str, path: &str) -> Error {
-        let text = view.text();
+    fn no_match(&self, workspace: &Workspace, editable: &Editable, old: &str, path: &str) -> Error {
+        let text = editable.text();
         let loosely = if self.loose {
             None
         } else {
@@ -182,7 +227,7 @@ impl OneEdit {
         let hints = [
             closest.as_ref().map(ToString::to_string),
             Some(next.to_owned()),
-            view.decoding_warning(),
+            editable.view.decoding_warning(),
         ];
         let hints = hints.into_iter().flatten().collect::<Vec<_>>().join(" ");
         let message = format!("old_string was not found in {path}. {hints}");

@@ -18,7 +18,6 @@ pub struct Fetch;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Args {
-    /// A whole http or https URL.
     url: Label,
     /// The first line to show, to read on in a long page.
     #[schemars(range(min = 1))]

@@ -7,7 +7,7 @@ use crate::error::{Code, Result, on_one_line};
 use crate::field::{FilePath, Label, RepoName};
 use crate::guard::fence::Fence;
 use crate::search::filter::{self, PathPattern};
-use crate::search::report::Coverage;
+use crate::search::report::{Coverage, Telling};
 use crate::search::starts;
 use crate::search::times::{Timed, TimesJob};
 use crate::search::visitor::{Entry, Visit, Visitor};
@@ -23,7 +23,7 @@ pub struct Glob;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Args {
-    /// Such as `*.rs`, which matches at any depth, or `src/**/*.{ts,tsx}`.
+    /// Such as `*.rs` or `src/**/*.{ts,tsx}`.
     pattern: Label,
     /// The folder to look in, taken literally. The default is the workspace.
     path: Option<FilePath>,
@@ -35,7 +35,7 @@ pub struct Args {
     /// The default is 500.
     #[schemars(range(min = 1))]
     max_results: Option<usize>,
-    /// Sort by time of change, the newest first, instead of by path.
+    /// The last changed first.
     #[serde(default)]
     sort_by_time: bool,
     /// An indexed GitHub repository.
@@ -200,7 +200,8 @@ impl Output for GlobResult {
     fn text(&self, fence: &Fence) -> String {
         let none = if self.matches.is_empty() { "No files match.\n" } else { "" };
         let paths: String = self.matches.iter().map(|path| on_one_line(path) + "\n").collect();
-        let left_out = self.coverage.text("Narrow the pattern, or raise max_results.");
+        let left_out =
+            self.coverage.text("Narrow the pattern, or raise max_results.", Telling::ALL);
         fence.around("file names", &paths) + none + &left_out
     }
 }

@@ -7,25 +7,27 @@ use std::fmt::Write;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Result, counted, on_one_line};
+use crate::error::{Result, counted, on_one_line, quoted};
 use crate::field::{Content, FilePath, Label, RepoName};
 use crate::guard::fence::Fence;
 use crate::search::matches::Hit;
 use crate::search::pattern::Pattern;
-use crate::search::report::Coverage;
+use crate::search::report::{Coverage, Skipped, Telling};
 use crate::search::scan::{FileHits, ScanJob, Scanned, Wanted};
 use crate::search::selection::Selection;
 use crate::search::sketches::Sketches;
 use crate::search::visitor::{Entry, Visit, Visitor};
 use crate::search::walk::{Walk, WalkArgs, Walked, Walker};
 use crate::search::{filter, starts};
-use crate::text::lines;
+use crate::stream::Stream;
 use crate::text::window::Room;
+use crate::text::{kind, lines};
 use crate::toolkit::{Output, Plan, Source, TokenScope, Tool};
-use crate::workspace::Batch;
+use crate::workspace::{Batch, CheckedPath};
 
 const DEFAULT_MATCHES: usize = 100;
 const MOST_CONTEXT: usize = 100;
+const MOST_LARGE_FILES: usize = 10;
 
 pub struct Grep;
 
@@ -35,7 +37,7 @@ pub struct Args {
     pattern: Label,
     /// The folder or file to search. The default is the workspace.
     path: Option<FilePath>,
-    /// Search only files that match this glob, such as `*.{ts,tsx}` or `src/**`. With `!` first,
+    /// Only files that match this glob, such as `*.{ts,tsx}` or `src/**`. With `!` first,
     /// those that do not.
     include: Option<Label>,
     #[serde(default)]
@@ -50,10 +52,9 @@ pub struct Args {
     /// `(?s)`.
     #[serde(default)]
     multiline: bool,
-    /// How many lines to show before and after each match, up to 100.
+    /// Lines before and after each match, up to 100.
     context: Option<usize>,
-    /// `lines` (the default), `files` for the paths alone, or `count` for the number of matching
-    /// lines.
+    /// The default is `lines`.
     output: Option<Shape>,
     /// How many lines or files to return. The default is 100.
     #[schemars(range(min = 1))]
@@ -77,7 +78,7 @@ enum Shape {
 
 #[derive(Serialize, JsonSchema)]
 pub struct GrepResult {
-    /// With `output: "lines"`: each with `file_path`, `line` and `text`, and `before` and `after` if there is `context`.
+    /// With `output: "lines"`: each with `file_path`, `line` and `text`, a notebook's `cell`, and `before` and `after` if there is `context`.
     #[serde(skip_serializing_if = "Option::is_none")]
     matches: Option<Vec<Match>>,
     /// With `output: "files"`.
@@ -87,6 +88,16 @@ pub struct GrepResult {
     /// With `output: "count"`: the number of matching lines.
     #[serde(skip_serializing_if = "Option::is_none")]
     total_matches: Option<usize>,
+    /// With `output: "count"`: the first files, each with its `file_path` and `count`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    counts: Option<Vec<FileCount>>,
+    /// The first of the files that were skipped for their size. One that is named as `path` is searched.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(with = "Vec<FilePath>")]
+    large_files: Vec<String>,
+    /// Says why, if `path` is a file that was not searched.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    not_searched: Option<Label>,
     /// The `offset` of the next page, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     next_offset: Option<usize>,
@@ -97,9 +108,17 @@ pub struct GrepResult {
 }
 
 #[derive(Serialize, JsonSchema)]
+struct FileCount {
+    file_path: FilePath,
+    count: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
 struct Match {
     file_path: FilePath,
     line: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cell: Option<usize>,
     #[schemars(with = "Content")]
     text: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -153,7 +172,7 @@ impl Tool for Grep {
             selection: Selection::new(
                 workspace.settings(),
                 sketches,
-                Some(pattern),
+                Some(pattern.clone()),
                 args.include.as_deref(),
             )?,
             shape,
@@ -165,19 +184,71 @@ impl Tool for Grep {
                 matches: (shape == Shape::Lines).then(Vec::new),
                 files: (shape == Shape::Files).then(Vec::new),
                 total_matches: (shape == Shape::Count).then_some(0),
+                counts: (shape == Shape::Count).then(Vec::new),
+                large_files: vec![],
+                not_searched: None,
                 next_offset: None,
                 coverage: Coverage::default(),
                 source: Source::of(workspace),
             },
         };
         let starts = starts::find(workspace, args.path.as_deref())?;
+        let named = starts.first().filter(|start| !start.is_folder()).cloned();
+        if let Some(path) = named.as_ref().filter(|path| workspace.is_large(path)) {
+            let encoding = workspace.charset(path.place().root, None)?.encoding;
+            let mut coverage = Coverage::default();
+            match Stream::open(walker, path, encoding)? {
+                Some(mut stream) => {
+                    let (found, is_late) = stream.search(&pattern, searcher.wanted()).await?;
+                    coverage.truncated =
+                        found.count > 0 && searcher.add(found).is_none() || is_late;
+                }
+                None => coverage.skipped.binary = 1,
+            }
+            return Ok(Plan::answer(searcher.finish(coverage, Some(path))));
+        }
         let Walked { coverage, warnings } =
             Walk::new(walker, starts, args.walk, usize::MAX).run(&mut searcher).await?;
-        Ok(Plan::answer(GrepResult { coverage, ..searcher.result }).warn(warnings))
+        Ok(Plan::answer(searcher.finish(coverage, named.as_ref())).warn(warnings))
     }
 }
 
 impl Searcher<'_> {
+    /// `named` is the file that `path` names, if it names one.
+    fn finish(self, coverage: Coverage, named: Option<&CheckedPath>) -> GrepResult {
+        let Skipped { binary, unreadable, too_large, .. } = coverage.skipped;
+        let reasons = [
+            (binary, "it is a binary file"),
+            (too_large, "it is too large"),
+            (unreadable, "it cannot be read"),
+        ];
+        let reason = reasons.iter().find(|(count, _)| *count > 0);
+        let not_searched = named.zip(reason).map(|(path, (_, why))| {
+            let hint = if kind::extension(path.shown()) == "pdf" {
+                " Use read for a PDF's text."
+            } else {
+                ""
+            };
+            format!("{} was not searched: {why}.{hint}", quoted(path.shown())).into()
+        });
+        GrepResult { coverage, not_searched, ..self.result }
+    }
+
+    fn wanted(&self) -> Wanted {
+        // No more lines than this can fit, however many were asked for.
+        let end =
+            self.page.end.min(self.page.start.saturating_add(self.room / 8)).max(self.passed + 1);
+        match self.shape {
+            Shape::Lines => Wanted::Lines {
+                most: (end - self.passed)
+                    .saturating_add(self.passed.saturating_sub(self.page.start) + 1),
+                context: self.context,
+            },
+            Shape::Files => Wanted::Files,
+            Shape::Count => Wanted::Counts,
+        }
+    }
+
     /// Counts a match, and says whether it is on the page. `None` if it is the first after the
     /// page.
     fn admit(&mut self, size: usize) -> Option<bool> {
@@ -198,10 +269,16 @@ impl Searcher<'_> {
     fn add(&mut self, FileHits { shown, count, hits }: FileHits) -> Option<()> {
         if let Some(total) = &mut self.result.total_matches {
             *total += count;
+            let counts = self.result.counts.get_or_insert_default();
+            let size = shown.len() + 12;
+            if counts.len() < self.page.len() && size <= self.room {
+                self.room -= size;
+                counts.push(FileCount { file_path: shown.as_str().into(), count });
+            }
         } else if self.shape == Shape::Files && self.admit(shown.len() + 1)? {
             self.result.files.get_or_insert_default().push(shown.clone());
         }
-        for Hit { line, mut text, mut before, mut after } in hits {
+        for Hit { line, cell, mut text, mut before, mut after } in hits {
             let room = self.room;
             let around = before.iter().chain(&after).map(|line| line.len() + 8).sum::<usize>();
             let size = shown.len() + text.len() + 8 * (lines::newlines(&text) + 1) + around;
@@ -214,6 +291,7 @@ impl Searcher<'_> {
                 self.result.matches.get_or_insert_default().push(Match {
                     file_path: shown.as_str().into(),
                     line,
+                    cell,
                     text,
                     before,
                     after,
@@ -232,23 +310,14 @@ impl Visitor for Searcher<'_> {
     }
 
     fn job(&mut self, files: Batch) -> ScanJob {
-        // No more lines than this can fit, however many were asked for.
-        let end =
-            self.page.end.min(self.page.start.saturating_add(self.room / 8)).max(self.passed + 1);
-        let wanted = match self.shape {
-            Shape::Lines => Wanted::Lines {
-                most: (end - self.passed)
-                    .saturating_add(self.passed.saturating_sub(self.page.start) + 1),
-                context: self.context,
-            },
-            Shape::Files => Wanted::Files,
-            Shape::Count => Wanted::Counts,
-        };
-        self.selection.job(files, wanted)
+        self.selection.job(files, self.wanted())
     }
 
     fn take(&mut self, mut scanned: Scanned, coverage: &mut Coverage) -> Result<bool> {
         self.selection.take(&mut scanned, coverage)?;
+        self.result.large_files.append(&mut scanned.large);
+        self.result.large_files.sort();
+        self.result.large_files.truncate(MOST_LARGE_FILES);
         let has_room = scanned.files.into_iter().try_for_each(|file| self.add(file)).is_some();
         Ok(has_room && !scanned.is_cut_short)
     }
@@ -256,34 +325,63 @@ impl Visitor for Searcher<'_> {
 
 impl Output for GrepResult {
     fn text(&self, fence: &Fence) -> String {
-        let total = self
-            .total_matches
-            .map(|total| format!("{}.\n", counted(total, "matching line")))
-            .unwrap_or_default();
-        let mut text: String =
-            self.files.iter().flatten().map(|path| on_one_line(path) + "\n").collect();
-        let matches = self.matches.as_deref().unwrap_or_default();
-        for file in matches.chunk_by(|a, b| a.file_path == b.file_path) {
-            let mut rows = BTreeMap::new();
-            for Match { line, text, before, after, .. } in file {
-                let above = (line - before.len()..).zip(before);
-                let below = (line + lines::newlines(text) + 1..).zip(after);
-                for (number, row) in above.chain(below) {
-                    rows.entry(number).or_insert(('-', row.as_str()));
-                }
-                rows.extend((*line..).zip(text.split('\n').map(|row| (':', row))));
-            }
-            _ = writeln!(text, "{}", on_one_line(&file[0].file_path));
-            for (number, (mark, row)) in rows {
-                _ = writeln!(text, "{number}{mark}{row}");
-            }
+        if let Some(why) = &self.not_searched {
+            return format!("{why}\n");
         }
+        let counts = self.counts.as_deref().unwrap_or_default();
+        let listed: usize = counts.iter().map(|file| file.count).sum();
+        let total = self.total_matches.map(|total| {
+            let some = if listed < total { " Only the first files are listed." } else { "" };
+            format!("{}.{some}\n", counted(total, "matching line"))
+        });
+        let mut rows: String =
+            self.files.iter().flatten().map(|path| on_one_line(path) + "\n").collect();
+        for FileCount { file_path, count } in counts {
+            _ = writeln!(rows, "{}:{count}", on_one_line(file_path));
+        }
+        let is_one_text = |a: &Match, b: &Match| {
+            a.file_path == b.file_path && a.cell == b.cell && a.line < b.line
+        };
+        rows.extend(
+            self.matches.as_deref().unwrap_or_default().chunk_by(is_one_text).map(lines_of),
+        );
+
         let more =
             self.next_offset.map(|next| format!("Go on with offset={next}, or narrow the search."));
-        let none = if text.is_empty() && total.is_empty() { "No matches.\n" } else { "" };
-        total
-            + &fence.around("search results", &text)
-            + none
-            + &self.coverage.text(more.as_deref().unwrap_or("Narrow the search."))
+        let telling = Telling { counts_binaries: rows.is_empty(), ..Telling::ALL };
+        let left_out = self.coverage.text(more.as_deref().unwrap_or("Narrow the search."), telling);
+        let none = if rows.is_empty() && total.is_none() { "No matches.\n" } else { "" };
+        let large: Vec<String> = self.large_files.iter().map(|path| quoted(path)).collect();
+        let large = match large.join(", ") {
+            names if names.is_empty() => names,
+            names => format!("[A large file is only searched when it is the path: {names}.]\n"),
+        };
+        [
+            &total.unwrap_or_default(),
+            &fence.around("search results", &rows),
+            none,
+            &left_out,
+            &large,
+        ]
+        .concat()
     }
+}
+
+/// The matches in one file or cell under its name, with each line of context once.
+fn lines_of(matches: &[Match]) -> String {
+    let mut rows = BTreeMap::new();
+    for Match { line, text, before, after, .. } in matches {
+        let above = (1..*line).rev().zip(before.iter().rev());
+        let below = (line + lines::newlines(text) + 1..).zip(after);
+        for (number, row) in above.chain(below) {
+            rows.entry(number).or_insert(('-', row.as_str()));
+        }
+        rows.extend((*line..).zip(text.split('\n').map(|row| (':', row))));
+    }
+    let cell = matches[0].cell.map(|number| format!(" (cell {number})")).unwrap_or_default();
+    let mut text = format!("{}{cell}\n", on_one_line(&matches[0].file_path));
+    for (number, (mark, row)) in rows {
+        _ = writeln!(text, "{number}{mark}{row}");
+    }
+    text
 }

@@ -9,7 +9,7 @@ use crate::guard::fence::Fence;
 use crate::index::github::Download;
 use crate::index::refresh::{Patience, Refreshed};
 use crate::index::{Choices, Indexer};
-use crate::search::report::Coverage;
+use crate::search::report::{Coverage, Telling};
 use crate::search::walk::WalkArgs;
 use crate::toolkit::capability::Downloads;
 use crate::toolkit::{Effect, Outcome, Output, Plan, TokenScope, Tool};
@@ -136,7 +136,7 @@ impl Output for IndexResult {
             "Indexed {} in {}.\n{}",
             counted(self.symbols_indexed, "symbol"),
             counted(self.files_indexed, "file"),
-            self.coverage.text("")
+            self.coverage.text("", Telling::ALL)
         )
     }
 }

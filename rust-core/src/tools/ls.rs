@@ -3,11 +3,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Result, on_one_line};
+use crate::error::{Result, counted, on_one_line};
 use crate::field::{FilePath, Label};
 use crate::guard::fence::Fence;
 use crate::search::filter::PathPattern;
-use crate::search::report::Coverage;
+use crate::search::report::{Coverage, Telling};
 use crate::search::starts;
 use crate::search::times::TimesJob;
 use crate::search::visitor::{Entry, Visit, Visitor};
@@ -21,7 +21,7 @@ pub struct Ls;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Args {
-    /// The folder, relative to the workspace. The default is the workspace itself.
+    /// The default is the workspace.
     path: Option<FilePath>,
     /// Also show names that start with a dot.
     #[serde(default)]
@@ -42,6 +42,8 @@ pub struct LsResult {
     path: FilePath,
     /// Each with its `name` from that folder, its `type`, a file's `size`, and `access: "secret"` for a secret file.
     entries: Vec<LsEntry>,
+    /// How many names that start with a dot were left out, apart from secret files.
+    hidden: usize,
     #[serde(flatten)]
     coverage: Coverage,
 }
@@ -72,6 +74,7 @@ struct Lister<'a> {
     /// Whether names start with their root's, because several are listed.
     names_roots: bool,
     entries: Vec<LsEntry>,
+    hidden: usize,
     room: usize,
 }
 
@@ -105,6 +108,7 @@ impl Tool for Ls {
             ignore,
             names_roots,
             entries: vec![],
+            hidden: 0,
             room,
         };
         if names_roots {
@@ -121,7 +125,8 @@ impl Tool for Ls {
             depth => Walk::new(walker, starts, args.walk, depth).run(&mut lister).await?,
         };
         lister.entries.sort_by(|a, b| a.name.split('/').cmp(b.name.split('/')));
-        Ok(Plan::answer(LsResult { path, entries: lister.entries, coverage }).warn(warnings))
+        let Lister { entries, hidden, .. } = lister;
+        Ok(Plan::answer(LsResult { path, entries, hidden, coverage }).warn(warnings))
     }
 }
 
@@ -135,8 +140,9 @@ impl Visitor for Lister<'_> {
     fn visit(&mut self, entry: &Entry, coverage: &mut Coverage) -> Visit {
         let is_unwanted =
             |pattern: &PathPattern| pattern.covers(entry.below, entry.role == Role::Folder);
-        if !self.show_hidden && entry.name().starts_with('.') || self.ignore.iter().any(is_unwanted)
-        {
+        let is_unwanted = self.ignore.iter().any(is_unwanted);
+        if is_unwanted || !self.show_hidden && entry.name().starts_with('.') {
+            self.hidden += usize::from(!is_unwanted && entry.role != Role::Secret);
             coverage.skipped.secret += usize::from(entry.role == Role::Secret);
             return Visit::Pass;
         }
@@ -175,6 +181,15 @@ impl Output for LsResult {
         } else {
             fence.around(&self.path, &self.entries.iter().map(line).collect::<String>())
         };
-        entries + &self.coverage.text("List a folder further down, or use glob.")
+        let hidden = match self.hidden {
+            0 => String::new(),
+            count => format!(
+                "[Hidden: {} with a leading dot (see show_hidden).]\n",
+                counted(count, "name")
+            ),
+        };
+        entries
+            + &hidden
+            + &self.coverage.text("List a folder further down, or use glob.", Telling::ALL)
     }
 }

@@ -15,9 +15,7 @@ pub struct Move;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Args {
-    /// The file or folder, relative to the workspace.
     from: FilePath,
-    /// Its whole new path, with its name.
     to: FilePath,
 }
 

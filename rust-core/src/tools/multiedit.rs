@@ -3,12 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::edit::OneEdit;
+use super::edit::{Editing, OneEdit};
 use crate::change::FileChange;
 use crate::error::{Code, EditOutcome, EditReport, Error, Result, counted, quoted};
 use crate::field::{FilePath, Label};
 use crate::guard::fence::Fence;
 use crate::text::lines;
+use crate::toolkit::capability::Audience;
 use crate::toolkit::{Output, Plan, TokenScope, Tool};
 use crate::workspace::{Draft, Workspace};
 
@@ -16,12 +17,11 @@ pub struct MultiEdit;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Args {
-    /// The file, relative to the workspace.
     file_path: FilePath,
-    /// The edits, in order. Each applies to the result of the one before.
     edits: Vec<OneEdit>,
-    /// If false, the other edits are made even if one fails.
     fail_fast: Option<bool>,
+    /// For each edit that names none.
+    cell: Option<Label>,
     /// If the file has no BOM, and is not in the workspace's.
     encoding: Option<Label>,
 }
@@ -42,20 +42,27 @@ impl Tool for MultiEdit {
         one before. If one fails, none is made, unless fail_fast is false.";
     const NEEDS: &[TokenScope] = &[TokenScope::Read, TokenScope::Write];
 
-    type Uses<'a> = &'a Workspace;
+    type Uses<'a> = (&'a Workspace, Audience);
     type Args = Args;
     type Output = MultiEditResult;
 
-    async fn plan(workspace: Self::Uses<'_>, args: Args) -> Result<Plan<'_, MultiEditResult>> {
+    async fn plan(
+        (workspace, audience): Self::Uses<'_>,
+        mut args: Args,
+    ) -> Result<Plan<'_, MultiEditResult>> {
+        for edit in &mut args.edits {
+            edit.cell = edit.cell.take().or_else(|| args.cell.clone());
+        }
         let draft =
             workspace.draft(&args.file_path, args.check(workspace.settings().max_edits)?)?;
+        let editing = Editing { workspace, draft: &draft, audience };
         let mut after = None;
         let mut report = EditReport::default();
         let mut first_error = None;
         let error_width = workspace.settings().max_result_chars / 2 / args.edits.len();
         for (number, edit) in (1..).zip(&args.edits) {
             workspace.check_cancelled()?;
-            match edit.apply(workspace, &draft, after.as_ref().or(draft.view.as_ref())) {
+            match edit.apply(&editing, after.as_ref().or(draft.view.as_ref())) {
                 Ok((view, occurrences)) => {
                     after = Some(view);
                     report.edits_successful += 1;

@@ -21,7 +21,7 @@ pub struct Outline;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Args {
-    /// A file or a folder. The default is the whole workspace or repository.
+    /// The default is the workspace.
     path: Option<FilePath>,
     /// An indexed GitHub repository.
     #[expect(dead_code, reason = "the pipeline opens it")]

@@ -28,7 +28,6 @@ pub struct Patch;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Args {
-    /// A unified diff, or a patch between `*** Begin Patch` and `*** End Patch`.
     patch: Content,
 }
 

@@ -1,30 +1,26 @@
-//! `replace`: one literal replacement across files, all or none.
+//! `replace`: one replacement across files, all or none.
 
 use std::cell::RefCell;
-use std::ops::Range;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::change::Wording;
 use crate::change::tree::Tree;
-use crate::error::{Code, Result, counted, on_one_line};
+use crate::error::{Code, Result, counted, on_one_line, quoted};
 use crate::field::{Content, DiffText, FilePath, Label};
 use crate::guard::fence::Fence;
-use crate::search::pattern::Pattern;
-use crate::search::report::{Coverage, Skipped};
-use crate::search::scan::{ScanJob, Scanned, Wanted};
-use crate::search::selection::Selection;
+use crate::guard::seen::Seen;
+use crate::search::holders::{self, Holders, Scope};
+use crate::search::report::{Coverage, Skipped, Telling};
 use crate::search::sketches::Sketches;
-use crate::search::visitor::{Entry, Visit, Visitor};
-use crate::search::walk::{Walk, WalkArgs, Walked, Walker};
-use crate::search::{filter, starts};
+use crate::search::substitute::Substitution;
+use crate::search::walk::{Walked, Walker};
 use crate::settings::Settings;
+use crate::text::editable::Editable;
 use crate::text::splice::Replacement;
-use crate::text::view::View;
-use crate::text::{find, with_plain_endings};
 use crate::toolkit::{Output, Plan, TokenScope, Tool};
-use crate::workspace::{Batch, Intent};
+use crate::workspace::Intent;
 
 /// How many times `limits.maxFileBytes` one change may add to its files in all.
 const MOST_GROWTH: usize = 16;
@@ -33,17 +29,22 @@ pub struct Replace;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Args {
-    /// The text to replace, taken literally and with its letter case.
     old_string: Content,
     new_string: Content,
-    /// The folder or file to replace in. The default is the workspace.
+    /// A folder or file. The default is the workspace.
     path: Option<FilePath>,
-    /// Only in files that match this glob, such as `*.{ts,tsx}`.
+    /// A glob, such as `*.{ts,tsx}`.
     include: Option<Label>,
     /// Not inside a longer word.
     #[serde(default)]
     whole_word: bool,
-    /// How many matches there must be in all. Without it, nothing is changed and you get a preview.
+    /// old_string is a regular expression, and `$1` in new_string its first group.
+    #[serde(default)]
+    regex: bool,
+    /// Also what .gitignore lists.
+    #[serde(default)]
+    include_ignored: bool,
+    /// How many matches there must be in all.
     #[schemars(range(min = 1))]
     expected_replacements: Option<usize>,
 }
@@ -59,6 +60,14 @@ pub struct ReplaceResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     diff: Option<DiffText>,
     skipped: Skipped,
+    /// In a preview: the first secret files that were skipped, whatever they hold.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(with = "Vec<FilePath>")]
+    secret_files: Vec<String>,
+    #[serde(skip)]
+    coverage: Coverage,
+    #[serde(skip)]
+    was_previewed: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -67,52 +76,54 @@ struct FileMatches {
     replacements: usize,
 }
 
-struct Candidates<'a> {
-    selection: Selection<'a>,
-    paths: Vec<String>,
-    most: usize,
-}
-
 impl Tool for Replace {
     const NAME: &str = "replace";
     const TITLE: &str = "Replace across files";
     const DESCRIPTION: &str = "\
-        Replaces one literal text in many files, all or none, as for a rename. Call it first \
-        without expected_replacements: nothing changes, and you get the number of matches and the \
-        diff. Then call it again with that number. Set whole_word for a name, and narrow it with \
-        path and include. What .gitignore lists is left out.";
+        Replaces one text in many files, minding case, all or none. Without expected_replacements nothing \
+        changes, and you get the number of matches and the diff. Then call it again with that \
+        number.";
     const NEEDS: &[TokenScope] = &[TokenScope::Read, TokenScope::Write];
 
-    type Uses<'a> = (Walker<'a>, &'a RefCell<Sketches>);
+    type Uses<'a> = (Walker<'a>, &'a RefCell<Sketches>, &'a RefCell<Seen>);
     type Args = Args;
     type Output = ReplaceResult;
 
     async fn plan(
-        (walker, sketches): Self::Uses<'_>,
+        (walker, sketches, seen): Self::Uses<'_>,
         args: Args,
     ) -> Result<Plan<'_, ReplaceResult>> {
         let workspace = walker.workspace;
-        let old = with_plain_endings(&args.old_string);
-        let new = with_plain_endings(&args.new_string);
-        if old.is_empty() || old == new {
-            return Err(Code::InvalidArguments.because(
-                "old_string is empty or the same as new_string. \
-                 Send the text to replace, and its replacement.",
-            ));
-        }
-        let (paths, Walked { coverage, warnings }) = candidates(walker, sketches, &args).await?;
+        let settings = workspace.settings();
+        let substitution =
+            Substitution::new(&args.old_string, &args.new_string, args.regex, args.whole_word)?;
+        let scope = Scope {
+            path: args.path.as_deref(),
+            include: args.include.as_deref(),
+            include_ignored: args.include_ignored,
+        };
+        let holders = holders::find(walker, sketches, substitution.pattern.clone(), scope).await?;
+        check_complete(&holders, settings)?;
+        let Holders { paths, secrets, walked: Walked { coverage, warnings } } = holders;
         let is_preview = args.expected_replacements.is_none();
         let intent = if is_preview { Intent::Read } else { Intent::Write };
         let mut tree = Tree::new(workspace, intent);
 
-        // All is counted before any new text is made, so that a refusal costs little.
+        // All is counted before any new file is made, so that a refusal costs little.
         let mut files = vec![];
         let mut to_change = vec![];
+        let mut growth = 0;
         for file_path in paths {
             workspace.check_cancelled()?;
             let path = tree.resolve(&file_path, false)?;
             let Some(view) = tree.open(&path)?.after.view() else { continue };
-            let replacements = matches_in(view, &old, args.whole_word).count();
+            let mut replacements = 0;
+            for Replacement { range, text } in substitution.within(&Editable::of(&file_path, view))
+            {
+                replacements += 1;
+                growth = text.len().saturating_sub(range.len()).saturating_add(growth);
+                check_growth(growth, settings)?;
+            }
             if replacements > 0 {
                 files.push(FileMatches { file_path: file_path.into(), replacements });
                 to_change.push(path);
@@ -120,25 +131,33 @@ impl Tool for Replace {
         }
         let found: usize = files.iter().map(|file| file.replacements).sum();
         check_count(args.expected_replacements, found, files.len())?;
-        let growth = new.len().saturating_sub(old.len());
-        check_growth(found.saturating_mul(growth), workspace.settings())?;
 
         for path in to_change {
             workspace.check_cancelled()?;
             let entry = tree.open(&path)?;
             let Some(view) = entry.after.view() else { continue };
-            let replacements = matches_in(view, &old, args.whole_word)
-                .map(|range| Replacement { range, text: (&*new).into() });
-            let after = view
-                .replace(replacements, workspace.target(&path))
+            let editable = Editable::of(path.shown(), view);
+            let after = editable
+                .replace(substitution.within(&editable), workspace.target(&path))
                 .map_err(|error| error.within(&on_one_line(path.shown())))?;
             entry.after = after.into();
         }
         let changes = tree.finish()?;
-        let diff =
-            is_preview.then(|| changes.unified_diff(Wording::AsSent, workspace.settings()).into());
-        let skipped = coverage.skipped;
-        let result = ReplaceResult { found, files, preview: is_preview, diff, skipped };
+        let hash = changes.hash();
+        let was_previewed = seen.borrow().previewed.as_ref() == Some(&hash);
+        if is_preview {
+            seen.borrow_mut().previewed = Some(hash);
+        }
+        let result = ReplaceResult {
+            found,
+            files,
+            preview: is_preview,
+            diff: is_preview.then(|| changes.unified_diff(Wording::AsSent, settings).into()),
+            skipped: coverage.skipped,
+            secret_files: if is_preview { secrets } else { vec![] },
+            coverage,
+            was_previewed,
+        };
         let plan = if is_preview { Plan::answer(result) } else { Plan::change(result, changes) };
         Ok(plan.warn(warnings))
     }
@@ -169,79 +188,35 @@ fn check_count(expected: Option<usize>, found: usize, files: usize) -> Result<()
     Err(Code::MatchCount.because(message).with(|details| details.found = Some(found)))
 }
 
-fn matches_in<'a>(
-    view: &'a View,
-    old: &'a str,
-    whole_word: bool,
-) -> impl Iterator<Item = Range<usize>> {
-    let text = view.text();
-    find::literal(text, old, move |hit| {
-        let is_part_of_word = whole_word && !find::is_whole_word(text, &hit);
-        if is_part_of_word || view.is_in_placeholder(&hit) { None } else { Some(hit) }
-    })
-}
-
-/// The files that hold the text. A search that did not get through all of them is no ground for a
-/// change.
-async fn candidates(
-    walker: Walker<'_>,
-    sketches: &RefCell<Sketches>,
-    args: &Args,
-) -> Result<(Vec<String>, Walked)> {
-    let workspace = walker.workspace;
-    filter::check_length(&args.old_string, workspace.settings())?;
-    let pattern = Pattern {
-        text: args.old_string.to_string(),
-        is_literal: true,
-        is_case_sensitive: true,
-        is_whole_word: args.whole_word,
-        is_multiline: true,
-    };
-    let selection =
-        Selection::new(workspace.settings(), sketches, Some(pattern), args.include.as_deref())?;
-    let mut candidates =
-        Candidates { selection, paths: vec![], most: workspace.settings().max_edits };
-    let starts = starts::find(workspace, args.path.as_deref())?;
-    let walk = Walk::new(walker, starts, WalkArgs::default(), usize::MAX);
-    let walked = walk.run(&mut candidates).await?;
-    if candidates.paths.len() > candidates.most {
+/// A search that did not get through all of the files is no ground for a change.
+fn check_complete(holders: &Holders, settings: &Settings) -> Result<()> {
+    if holders.paths.len() > settings.max_edits {
         return Err(Code::TooLarge.because(format!(
             "The text is in over {} files (limits.maxEdits). Narrow it with path or include.",
-            candidates.most
+            settings.max_edits
         )));
     }
-    if walked.coverage.truncated {
+    if holders.walked.coverage.truncated {
         return Err(Code::Timeout.because(
             "The search did not end within limits.searchSeconds, so nothing was changed. \
              Narrow it with path.",
         ));
     }
-    Ok((candidates.paths, walked))
-}
-
-impl Visitor for Candidates<'_> {
-    type Job = ScanJob;
-
-    fn visit(&mut self, entry: &Entry, coverage: &mut Coverage) -> Visit {
-        self.selection.visit(entry, coverage)
-    }
-
-    fn job(&mut self, files: Batch) -> ScanJob {
-        self.selection.job(files, Wanted::Files)
-    }
-
-    fn take(&mut self, mut scanned: Scanned, coverage: &mut Coverage) -> Result<bool> {
-        self.selection.take(&mut scanned, coverage)?;
-        self.paths.extend(scanned.files.into_iter().map(|file| file.shown));
-        Ok(!scanned.is_cut_short && self.paths.len() <= self.most)
-    }
+    Ok(())
 }
 
 impl Output for ReplaceResult {
     fn text(&self, fence: &Fence) -> String {
         let matches = counted(self.found, "match");
         let files = counted(self.files.len(), "file");
-        let skipped = Coverage { truncated: false, skipped: self.skipped }.text("");
+        let telling =
+            Telling { can_follow_links: false, counts_binaries: self.found == 0, ..Telling::ALL };
+        let mut skipped = self.coverage.text("", telling);
+        if !self.secret_files.is_empty() {
+            let names: Vec<String> = self.secret_files.iter().map(|path| quoted(path)).collect();
+            skipped +=
+                &format!("[Secret, so neither searched nor changed: {}.]\n", names.join(", "));
+        }
         match &self.diff {
             Some(_) if self.found == 0 => format!("No matches.\n{skipped}"),
             Some(diff) => format!(
@@ -250,7 +225,12 @@ impl Output for ReplaceResult {
                 self.found,
                 fence.around_diff(diff)
             ),
+            None if self.was_previewed => format!("Replaced {matches} in {files}, as previewed.\n"),
             None => format!("Replaced {matches} in {files}.\n{skipped}"),
         }
+    }
+
+    fn needs_diff(&self) -> bool {
+        !self.was_previewed
     }
 }

@@ -21,7 +21,6 @@ pub struct Run;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Args {
-    /// A shell line. It may span several lines.
     command: Label,
     /// The folder to start in. The default is the workspace.
     cwd: Option<FilePath>,

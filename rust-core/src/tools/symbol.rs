@@ -9,7 +9,7 @@ use super::symbols::{Described, SymbolsResult};
 use crate::error::{Code, Result, quoted};
 use crate::field::{Label, RepoName};
 use crate::guard::seen::Seen;
-use crate::index::{Indexer, extract};
+use crate::index::{Indexer, extract, languages};
 use crate::text::view::View;
 use crate::text::window::Room;
 use crate::text::{lines, window};
@@ -34,9 +34,9 @@ pub struct Args {
     context: Option<usize>,
 }
 
-struct ParsedFile {
-    path: CheckedPath,
-    view: View,
+pub(super) struct ParsedFile {
+    pub path: CheckedPath,
+    pub view: View,
     symbols: Vec<extract::Symbol>,
 }
 
@@ -65,6 +65,7 @@ impl Tool for Symbol {
             symbols: vec![],
             truncated: false,
             is_indexing: false,
+            not_indexed: vec![],
             source: Source::of(workspace),
         };
         let mut last = None;
@@ -101,40 +102,19 @@ async fn source(
     last: &mut Option<ParsedFile>,
 ) -> Result<(Described, bool)> {
     let workspace = indexer.workspace();
-    let (sent, own) = id.split_once("::").ok_or_else(|| {
-        Code::InvalidArguments
-            .because(format!("{} is not an id. Get one from outline or symbols.", quoted(id)))
-    })?;
-    let path = workspace.resolve(sent, Intent::Read)?;
-    let same_file = last.take().filter(|known| known.path.shown() == path.shown());
-    let ParsedFile { path, view, symbols } = match same_file {
-        Some(same) => last.insert(same),
-        None => {
-            let view = workspace.read_view(&path)?;
-            let symbols = indexer.symbols_of(path.shown(), view.text()).await?;
-            last.insert(ParsedFile { path, view, symbols })
-        }
-    };
-    let wanted = format!("::{}", own.trim_end_matches("~1"));
-    let is_wanted = |symbol: &&extract::Symbol| symbol.id("") == wanted || symbol.qualified == own;
-    let Some(symbol) = symbols.iter().find(is_wanted) else {
-        let name = own.split('#').next().and_then(|qualified| qualified.rsplit('.').next());
-        let same_name = symbols.iter().filter(|symbol| Some(symbol.name()) == name);
-        let near = same_name.take(3).map(|symbol| symbol.id(path.shown()).into()).collect();
-        let message =
-            format!("There is no symbol {}. Use outline to see the file's symbols.", quoted(id));
-        return Err(Code::NotFound
-            .because(message)
-            .with(|details| details.suggestions = Some(near)));
-    };
-    let decorators = view
-        .lines(1, symbol.line - 1)
+    let earlier = last.take();
+    let file = &*last.insert(ParsedFile::of(indexer, id, earlier).await?);
+    let symbol = file.find(id)?;
+    let ParsedFile { path, view, .. } = file;
+    let code =
+        languages::code_in(path.shown(), view.text()).map(|(_, code)| code).unwrap_or_default();
+    let decorators = lines::span(&code, 1, symbol.line - 1)
         .lines()
         .rev()
         .take_while(|line| extract::is_decoration(line))
         .count();
     let first = (symbol.line - decorators).saturating_sub(around).max(1);
-    let text = view.lines(first, (symbol.end_line + 1 - first).saturating_add(around));
+    let text = lines::span(&code, first, (symbol.end_line + 1 - first).saturating_add(around));
     let window = window::take(text, (first, 1), room, workspace.settings());
     let is_cut = window.content != text;
     seen.borrow_mut().note_read(path, view.bytes(), view.line_count(), window.stretches);
@@ -144,4 +124,44 @@ async fn source(
         ..Described::new(path.shown(), symbol)
     };
     Ok((described, is_cut))
+}
+
+impl ParsedFile {
+    /// The file of the symbol with this id. `earlier` is used again if it is the same.
+    pub async fn of(indexer: &Indexer<'_>, id: &str, earlier: Option<Self>) -> Result<Self> {
+        let workspace = indexer.workspace();
+        let path = workspace.resolve(split(id)?.0, Intent::Read)?;
+        if let Some(same) = earlier.filter(|known| known.path.shown() == path.shown()) {
+            return Ok(same);
+        }
+        let view = workspace.read_view(&path)?;
+        let symbols = indexer.symbols_of(path.shown(), view.text()).await?;
+        Ok(Self { path, view, symbols })
+    }
+
+    pub fn find(&self, id: &str) -> Result<&extract::Symbol> {
+        let (_, own) = split(id)?;
+        let wanted = format!("::{}", own.trim_end_matches("~1"));
+        let is_wanted =
+            |symbol: &&extract::Symbol| symbol.id("") == wanted || symbol.qualified == own;
+        self.symbols.iter().find(is_wanted).ok_or_else(|| {
+            let name = own.split('#').next().and_then(|qualified| qualified.rsplit('.').next());
+            let same_name = self.symbols.iter().filter(|symbol| Some(symbol.name()) == name);
+            let near =
+                same_name.take(3).map(|symbol| symbol.id(self.path.shown()).into()).collect();
+            let message = format!(
+                "There is no symbol {}. Use outline to see the file's symbols.",
+                quoted(id)
+            );
+            Code::NotFound.because(message).with(|details| details.suggestions = Some(near))
+        })
+    }
+}
+
+/// An id's path, and the rest.
+fn split(id: &str) -> Result<(&str, &str)> {
+    id.split_once("::").ok_or_else(|| {
+        Code::InvalidArguments
+            .because(format!("{} is not an id. Get one from outline or symbols.", quoted(id)))
+    })
 }

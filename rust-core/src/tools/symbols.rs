@@ -43,6 +43,9 @@ pub struct SymbolsResult {
     /// Set if the index is still being built, so that this answers from a part of the files.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_indexing: bool,
+    /// If no symbol has the very name that was asked for: the counts of what is not in the index.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_indexed: Vec<Label>,
     #[serde(flatten)]
     pub source: Source,
 }
@@ -139,12 +142,16 @@ impl Tool for Symbols {
             .collect();
         let most = args.max_results.unwrap_or(DEFAULT_RESULTS).min(room.size / 500 + 1);
         let (best, has_more) = Query::new(&args.query).best(&files, args.kind, most);
+        let wanted = args.query.rsplit(['.', ':']).next().unwrap_or_default().trim();
+        let is_found = best.iter().any(|(_, symbol)| symbol.name().eq_ignore_ascii_case(wanted));
+        let left_out = if is_found { vec![] } else { refreshed.left_out() };
         let symbols =
             best.into_iter().map(|(path, symbol)| Described::new(path, &symbol)).collect();
         let result = SymbolsResult {
             symbols,
             truncated: has_more || refreshed.coverage.truncated,
             is_indexing: refreshed.is_unfinished,
+            not_indexed: left_out.into_iter().map(Label).collect(),
             source: Source::of(workspace),
         };
         Ok(Plan::answer(result).warn(refreshed.warnings).warn(index.choices.warning()))
@@ -164,10 +171,16 @@ impl Output for SymbolsResult {
             None => symbol.line(&symbol.id) + "\n",
         };
         let rows: String = self.symbols.iter().map(one).collect();
+        let mut text = fence.around("symbols", &rows);
         if rows.is_empty() {
-            "No symbols match.\n".to_owned()
-        } else {
-            fence.around("symbols", &rows) + if self.truncated { "[There is more.]\n" } else { "" }
+            text += "No symbols match.\n";
+        } else if self.truncated {
+            text += "[There is more.]\n";
         }
+        if !self.not_indexed.is_empty() {
+            let counts: Vec<&str> = self.not_indexed.iter().map(|count| &**count).collect();
+            text += &format!("[Not indexed: {}. Try grep.]\n", counts.join(", "));
+        }
+        text
     }
 }

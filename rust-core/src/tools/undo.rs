@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::change::{ChangeSet, ChangedFile};
+use crate::change::{Action, ChangeSet, ChangedFile, in_brief};
 use crate::error::{Code, Result, quoted};
 use crate::field::Label;
 use crate::guard::fence::Fence;
@@ -16,8 +16,10 @@ pub struct Undo;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Args {
-    /// The `change_id` of an earlier result. The default is your newest change that is not yet undone.
+    /// The default is your newest change that stands.
     change_id: Option<Label>,
+    /// A change_id: undo it and all your later changes.
+    since: Option<Label>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -32,8 +34,9 @@ pub struct UndoResult {
 impl Tool for Undo {
     const NAME: &str = "undo";
     const TITLE: &str = "Undo a change";
-    const DESCRIPTION: &str = "Takes back a change that you made in this session: your newest, or the one with the given \
-        change_id. Whatever anybody has changed since stays. If the same lines were changed since, nothing is undone.";
+    const DESCRIPTION: &str = "\
+        Takes back changes that you made in this session, all or none. What others have changed \
+        since stays; if it is in the same lines, nothing is undone.";
     const NEEDS: &[TokenScope] = &[TokenScope::Read, TokenScope::Write];
 
     type Uses<'a> = History<'a>;
@@ -41,14 +44,25 @@ impl Tool for Undo {
     type Output = UndoResult;
 
     async fn plan(history: Self::Uses<'_>, args: Args) -> Result<Plan<'_, UndoResult>> {
-        let own = history.own_ids();
-        if let Some(id) = args.change_id.as_ref().filter(|id| !own.contains(&id.0)) {
+        let mut own = history.own_ids();
+        let named = args.change_id.as_ref().or(args.since.as_ref());
+        if let Some(id) = named.filter(|id| !own.contains(&id.0)) {
             return Err(Code::InvalidArguments.because(format!(
                 "{} is not a change of this session. Only the user can undo others.",
                 quoted(id)
             )));
         }
-        let wanted = args.change_id.as_deref().map_or(Wanted::NewestOf(&own), Wanted::One);
+        let wanted = match (&args.change_id, &args.since) {
+            (None, None) => Wanted::NewestOf(&own),
+            (Some(id), None) => Wanted::One(id),
+            (None, Some(first)) => {
+                own.retain(|id| *id >= first.0);
+                Wanted::Several(&own)
+            }
+            (Some(_), Some(_)) => {
+                return Err(Code::InvalidArguments.because("Send change_id or since, not both."));
+            }
+        };
         Ok(UndoResult::plan(history.plan_undo(wanted, Intent::Write)?))
     }
 }
@@ -61,7 +75,18 @@ impl UndoResult {
 
 impl Output for UndoResult {
     fn text(&self, _: &Fence) -> String {
-        let rest = if self.files.is_empty() { " The files were already as before." } else { "" };
-        format!("Undid {}.{rest}\n", self.undone.join(", "))
+        let undone = self.undone.join(", ");
+        if self.files.is_empty() {
+            return format!("Undid {undone}. The files were already as before.\n");
+        }
+        if self.needs_diff() {
+            return format!("Undid {undone}.\n");
+        }
+        format!("Undid {undone}: {}.\n", in_brief(&self.files))
+    }
+
+    /// A file that only comes back is as the model knew it.
+    fn needs_diff(&self) -> bool {
+        self.files.iter().any(|file| file.action != Action::Create)
     }
 }

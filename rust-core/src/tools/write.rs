@@ -21,11 +21,10 @@ pub struct Write;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Args {
-    /// The file, relative to the workspace.
     file_path: FilePath,
     /// The whole text.
     content: Content,
-    /// Whether to create missing folders. The default is true.
+    /// The default is true.
     create_dirs: Option<bool>,
     /// The encoding of a new file, or of an existing one without a BOM. It never converts a file.
     encoding: Option<Label>,

@@ -5,10 +5,12 @@ mod choice;
 mod conflict;
 mod edit;
 mod masks;
+mod net;
 mod reversal;
 mod trail;
 
 pub use choice::{Choice, Wanted};
+pub use net::Net;
 
 use crate::change::ChangeSet;
 use crate::change::tree::Tree;

@@ -16,7 +16,7 @@ pub struct Document {
     /// Absolute, as the editor spells it.
     pub path: String,
     pub version: u32,
-    /// Absent for a notebook or another editor that has no text.
+    /// A Jupyter notebook's is its JSON. Absent for an editor that has no text.
     pub text: Option<String>,
 }
 

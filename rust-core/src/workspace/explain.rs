@@ -77,6 +77,9 @@ impl Workspace {
         let (parent, name) = path.requested().split()?;
         let mut folder = self.reach(&parent, &mut HashMap::new())?;
         self.add_files(&mut folder, &|_| true);
+        if folder.tracks(name) {
+            return None;
+        }
         folder.ignores.inherited.clone().or_else(|| folder.ignores.rule_for(name, path.is_folder()))
     }
 }

@@ -1,4 +1,4 @@
-//! A git repository's folders and its index, as far as a sandbox has to know them.
+//! A git repository's folders and its index, as far as a walk and a sandbox have to know them.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -26,10 +26,24 @@ pub struct Repository {
 #[derive(Clone)]
 pub struct Index(State);
 
+/// As in a [`Repository`].
+pub(super) struct GitFolders {
+    pub own: AbsolutePath,
+    common: AbsolutePath,
+}
+
 impl Workspace {
+    pub fn git_repository(&self, top: &AbsolutePath) -> Option<Repository> {
+        let folders = self.git_folders(top)?;
+        let is_sha256 = folders.is_sha256(&*self.host);
+        let GitFolders { own, common } = folders;
+        let index = Index::read(&*self.host, own.join("index").as_str(), is_sha256);
+        Some(Repository { top: top.clone(), own, common, is_sha256, index })
+    }
+
     /// `None` if the `.git` at `top` leads to no repository, or to one that is not its own: an
     /// archive could bring a `.git` that names another project's.
-    pub fn git_repository(&self, top: &AbsolutePath) -> Option<Repository> {
+    pub(super) fn git_folders(&self, top: &AbsolutePath) -> Option<GitFolders> {
         let host = &*self.host;
         let platform = self.roots.platform;
         let dot_git = top.join(".git");
@@ -50,10 +64,25 @@ impl Workspace {
         if !host.exists(own.join("HEAD").as_str()) || !(is_near(&common) || is_worktree) {
             return None;
         }
-        let config = read_text(host, &common.join("config")).to_ascii_lowercase();
-        let is_sha256 = config.replace([' ', '\t'], "").contains("objectformat=sha256");
-        let index = Index::read(host, own.join("index").as_str(), is_sha256);
-        Some(Repository { top: top.clone(), own, common, is_sha256, index })
+        Some(GitFolders { own, common })
+    }
+}
+
+impl GitFolders {
+    /// Of a split index, the shared part counts whole, with any path that has since been removed.
+    pub fn tracked_paths(&self, host: &dyn Host) -> Vec<String> {
+        let is_sha256 = self.is_sha256(host);
+        let read = |name: &str| Index::read_part(host, self.own.join(name).as_str(), is_sha256);
+        let own = read("index");
+        let link = own.as_ref().and_then(|Index(state)| state.link());
+        let shared =
+            link.and_then(|link| read(&format!("sharedindex.{}", link.shared_index_checksum)));
+        own.iter().chain(&shared).flat_map(Index::paths).map(str::to_owned).collect()
+    }
+
+    fn is_sha256(&self, host: &dyn Host) -> bool {
+        let config = read_text(host, &self.common.join("config")).to_ascii_lowercase();
+        config.replace([' ', '\t'], "").contains("objectformat=sha256")
     }
 }
 
@@ -74,6 +103,11 @@ impl Repository {
 impl Index {
     /// A missing file is an empty index.
     pub fn read(host: &dyn Host, path: &str, is_sha256: bool) -> Option<Self> {
+        Self::read_part(host, path, is_sha256).filter(|Self(state)| state.link().is_none())
+    }
+
+    /// The same for a file that may be one of the two parts of a split index.
+    fn read_part(host: &dyn Host, path: &str, is_sha256: bool) -> Option<Self> {
         let kind = if is_sha256 { hash::Kind::Sha256 } else { hash::Kind::Sha1 };
         let bytes = match read_unchecked(host, path, MOST_INDEX_BYTES) {
             Err(HostError::NotFound) => Self::empty_file(kind),
@@ -84,7 +118,7 @@ impl Index {
         let written = filetime::FileTime::from_unix_time(seconds, 0);
         let options = decode::Options { thread_limit: Some(1), ..decode::Options::default() };
         let (state, _) = State::from_bytes(&bytes, written, kind, options).ok()?;
-        state.link().is_none().then_some(Self(state))
+        Some(Self(state))
     }
 
     /// Each tracked path, from the top of the work tree.

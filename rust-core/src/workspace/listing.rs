@@ -7,6 +7,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::rules::{Ignores, RuleState};
+use super::tracked::Tracked;
 use super::{AbsolutePath, Location, Place, Workspace, built_in};
 use crate::error::Tier;
 use crate::host::Kind;
@@ -36,6 +37,10 @@ pub struct Listing {
     entries: String,
     pub denied: usize,
     pub ignored: usize,
+    /// Whether one of those is `.git`.
+    pub has_ignored_git: bool,
+    /// Git's index, if it decided whether an entry is ignored.
+    pub git_index: Option<String>,
     pub is_unreadable: bool,
     /// The files in it that rules were read from.
     pub rule_files: Vec<String>,
@@ -51,6 +56,8 @@ pub struct Listing {
 pub struct ListJob {
     pub folders: Vec<Place>,
     pub include_ignored: bool,
+    /// How many names the path of the folder has that the caller named.
+    pub named_depth: usize,
     /// How many names the path of a listed folder may have.
     pub deepest: usize,
     pub milliseconds: u64,
@@ -69,6 +76,9 @@ pub(super) struct Folder {
     pub real: AbsolutePath,
     pub states: Vec<RuleState>,
     pub ignores: Ignores,
+    pub tracked: Option<Rc<Tracked>>,
+    /// How many names its place has.
+    depth: usize,
 }
 
 /// One entry of a listing.
@@ -86,6 +96,17 @@ impl Job for ListJob {
     type Output = Listed;
 }
 
+impl Folder {
+    /// Whether it is ignored, and a walk only came in for the tracked files in it.
+    pub fn shows_only_tracked(&self, job: &ListJob) -> bool {
+        self.ignores.levels_inside.is_some_and(|levels| self.depth > job.named_depth + levels)
+    }
+
+    pub fn tracks(&self, name: &str) -> bool {
+        self.tracked.as_ref().is_some_and(|tracked| tracked.covers(&self.real.join(name)))
+    }
+}
+
 impl Listing {
     /// The entry that starts at `offset`. `root` is that of the folder's place.
     pub fn entry_at(&self, root: usize, offset: usize) -> Option<ListedEntry<'_>> {
@@ -100,9 +121,27 @@ impl Listing {
         Some(ListedEntry { role, name, location, next: offset + end + 1 })
     }
 
+    /// Whether an entry is left out as ignored. What git tracks never is.
+    fn ignores(&mut self, folder: &Folder, name: &str, kind: Kind, job: &ListJob) -> bool {
+        let is_matched = folder.shows_only_tracked(job)
+            || folder.ignores.rule_for(name, kind == Kind::Folder).is_some();
+        if is_matched
+            && name != ".git"
+            && let Some(tracked) = &folder.tracked
+        {
+            self.git_index.get_or_insert_with(|| tracked.index_file.as_str().to_owned());
+        }
+        is_matched && !folder.tracks(name)
+    }
+
     /// Roughly the bytes that it takes to keep.
     pub(super) fn size(&self) -> usize {
         self.entries.len() + 2 * self.real.len() + 160
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        let entries = self.entries.split_terminator('/');
+        entries.filter_map(|entry| entry.strip_prefix(Role::File as u8 as char))
     }
 
     /// The names of the folders in it that a walk enters.
@@ -213,10 +252,13 @@ impl Workspace {
         let Some((parent, name)) = place.split() else {
             let root = &self.roots.all[place.root];
             let ignores = self.ignore_files.above(&*self.host, self.roots.platform, root);
+            let is_below_top = root.project.top != root.real;
             return Some(Folder {
                 real: root.real.clone(),
                 states: states(&root.real).collect(),
                 ignores,
+                tracked: is_below_top.then(|| self.tracked_under(&root.project.top)).flatten(),
+                depth: 0,
             });
         };
         let mut folder = self.enter(above.get(&parent)?, name);
@@ -235,14 +277,17 @@ impl Workspace {
         states.extend(
             nested.map(|root| self.rules.root_state(&*self.host, &self.roots, root).for_reading()),
         );
-        Folder { real, states, ignores: parent.ignores.enter(name) }
+        let ignores = parent.ignores.enter(name);
+        Folder { real, states, ignores, tracked: parent.tracked.clone(), depth: parent.depth + 1 }
     }
 
     pub(super) fn add_files(&self, folder: &mut Folder, may_exist: &dyn Fn(&str) -> bool) {
         for state in &mut folder.states {
             self.rules.add_rule_files(&*self.host, &self.roots, state, may_exist);
         }
-        self.ignore_files.add(&*self.host, &folder.real, &mut folder.ignores, may_exist);
+        if self.ignore_files.add(&*self.host, &folder.real, &mut folder.ignores, may_exist) {
+            folder.tracked = self.tracked_under(&folder.real);
+        }
     }
 
     fn read(&self, mut folder: Folder, job: &ListJob) -> Option<(Folder, Rc<Listing>)> {
@@ -280,21 +325,21 @@ impl Workspace {
                 listing.rule_files.push(rule_file.to_owned());
                 listing.has_linked_rules |= *kind == Kind::Link;
             }
-            match self.role(&folder, name, *kind) {
-                None => listing.denied += 1,
-                Some(role)
-                    if role != Role::Secret
-                        && !job.include_ignored
-                        && folder.ignores.rule_for(name, *kind == Kind::Folder).is_some() =>
-                {
-                    listing.ignored += 1;
-                }
-                Some(role) => {
-                    listing.denied += usize::from(role == Role::Passage);
-                    listing.entries.push(char::from(role as u8));
-                    listing.entries.extend([name, "/"]);
-                }
+            let Some(role) = self.role(&folder, name, *kind) else {
+                listing.denied += 1;
+                continue;
+            };
+            if role != Role::Secret
+                && !job.include_ignored
+                && listing.ignores(&folder, name, *kind, job)
+            {
+                listing.ignored += 1;
+                listing.has_ignored_git |= name == ".git";
+                continue;
             }
+            listing.denied += usize::from(role == Role::Passage);
+            listing.entries.push(char::from(role as u8));
+            listing.entries.extend([name, "/"]);
         }
         Some((folder, listing.into()))
     }

@@ -63,5 +63,7 @@ impl Workspace {
 pub(super) fn proof(folder: &Folder, stamp: Stamp, job: &ListJob) -> u64 {
     let mut hasher = DefaultHasher::new();
     (stamp, job.include_ignored, &folder.real, &folder.states, &folder.ignores).hash(&mut hasher);
+    let tracked = folder.tracked.as_ref().map(|tracked| tracked.digest);
+    (tracked, folder.shows_only_tracked(job)).hash(&mut hasher);
     hasher.finish()
 }

@@ -26,6 +26,7 @@ mod snapshot;
 mod spelling;
 mod suggest;
 pub mod survey;
+mod tracked;
 mod windows;
 
 use std::cell::RefCell;
@@ -37,6 +38,7 @@ pub use documents::{Document, Documents};
 pub use draft::{Draft, not_text};
 pub use env_values::EnvValues;
 pub use found::{Stamp, Unread, stamp};
+pub use load::{MOST_KEPT_BYTES, too_large_to_keep};
 pub use place::Place;
 pub use repository::RepositoryName;
 pub use resolve::{CheckedPath, Intent, ResolveOptions};
@@ -58,6 +60,7 @@ pub struct Workspace {
     roots: Roots,
     rules: Rules,
     ignore_files: IgnoreFiles,
+    tracked: tracked::TrackedByTop,
     listings: RefCell<listings::Listings>,
     env_folders: env_values::EnvFolders,
     settings: Settings,
@@ -82,6 +85,7 @@ impl Workspace {
             host,
             roots,
             ignore_files: IgnoreFiles::default(),
+            tracked: Default::default(),
             listings: RefCell::default(),
             env_folders: Default::default(),
             settings,

@@ -10,8 +10,17 @@ use crate::world::World;
 /// What is hidden: the text of `.env` and of the denied file, that file's name, and a token's
 /// value.
 const HIDDEN: [&str; 4] = ["swordfish", "marmalade", "takeover", "Zx8Kq2LmN4vB"];
-const PATHS: &[&str] =
-    &[".", ".env", "env.py", "plans", "plans/takeovr.py", "alias.py", "code.py", "copy.py"];
+const PATHS: &[&str] = &[
+    ".",
+    ".env",
+    "env.py",
+    "plans",
+    "plans/takeovr.py",
+    "alias.py",
+    "code.py",
+    "copy.py",
+    "a.ipynb",
+];
 
 fn project() -> World {
     let code = format!(
@@ -23,6 +32,7 @@ fn project() -> World {
         (".cordonignore", "plans/\n"),
         ("plans/takeover.py", "def needle(marmalade): pass\n"),
         ("code.py", &code),
+        ("a.ipynb", &json!({ "cells": [{ "cell_type": "code", "source": code }] }).to_string()),
     ]);
     world.disk.put(&world.path("env.py"), Kind::Link, b".env");
     world.disk.put(&world.path("alias.py"), Kind::Link, b"plans/takeover.py");
@@ -64,10 +74,20 @@ fn values(name: &str, schema: &Value) -> Vec<Value> {
         ("urls", _) => vec![json!(["https://docs.example/"])],
         ("question" | "query" | "subject" | "relation" | "object", _) => vec![json!("needle")],
         ("ids", _) => for_each_path(|path| json!([format!("{path}::needle#function")])),
+        ("id", _) => for_each_path(|path| json!(format!("{path}::needle#function"))),
+        ("name", _) => vec![json!("needle")],
+        ("new_name" | "source", _) => vec![json!("pin")],
+        ("cell" | "pages", _) => vec![json!("1")],
         ("set", _) => vec![json!({ "PIN": "1" })],
         ("encoding", _) => vec![json!("windows-1252")],
         (
-            "explanation" | "ignore" | "change_id" | "repo" | "language" | "extra_ignore_patterns",
+            "explanation"
+            | "ignore"
+            | "change_id"
+            | "since"
+            | "repo"
+            | "language"
+            | "extra_ignore_patterns",
             _,
         ) => vec![],
         _ => panic!("no values for the argument {name}"),
@@ -91,6 +111,17 @@ fn calls(schema: &Value) -> Vec<Value> {
             bases = with(&bases, name, &values(name, property));
         } else if name.ends_with("path") {
             bases.extend(with(&bases, name, &values(name, property)));
+        }
+    }
+    for (name, value) in [
+        ("line", json!(1)),
+        ("name", json!("needle")),
+        ("source", json!("pin")),
+        ("cell", json!("1")),
+    ] {
+        // These only work together with a path, and the first two with each other.
+        if properties.contains_key(name) {
+            bases.extend(with(&bases, name, &[value]));
         }
     }
     let flags = ["follow_symlinks", "include_ignored", "show_hidden"]
@@ -135,4 +166,42 @@ fn no_tool_shows_what_is_secret_denied_or_masked() {
         }
         assert!(successes > 0, "no call of {name} got as far as a result");
     }
+}
+
+#[test]
+fn what_a_language_server_says_passes_the_rules_and_the_mask() {
+    let named = json!({ "file_path": "code.py", "line": 1, "name": "needle" });
+    let mut renaming = named.clone();
+    renaming["new_name"] = "pin".into();
+    let cases: [(&[&str], &str); 4] = [
+        (&[".env"], "secret_file"),
+        (&["plans/takeover.py"], "denied"),
+        (&["alias.py"], "denied"),
+        (&["frozen.py"], "read_only"),
+    ];
+    for (other_uses, code) in cases {
+        let world = project();
+        world.put("frozen.py", "def needle(): pass\n");
+        let settings = json!({ "limits.diagnosticsMs": 0, "readOnly": ["frozen.py"] });
+        let mut agent = world.agent_with(json!({ "has_editor": true, "settings": settings }));
+        agent.other_uses = other_uses;
+        let before = world.snapshot();
+        let found = agent.ok("references", named.clone());
+        let refused = agent.call("rename", renaming.clone());
+        assert_eq!(found["exact"], true);
+        assert_eq!(refused["code"], code, "{refused}");
+        assert!(world.snapshot() == before);
+        let shown = format!("{found} {refused}");
+        assert!(!HIDDEN.iter().any(|hidden| shown.contains(hidden)), "{shown}");
+    }
+}
+
+#[test]
+fn a_rename_whose_edits_miss_the_name_changes_nothing() {
+    let world = World::with(&[("a.py", "def needle(): pass\n"), ("b.py", "def others(): pass\n")]);
+    let mut agent = world.agent_with(json!({ "has_editor": true }));
+    agent.other_uses = &["b.py"];
+    let args = json!({ "file_path": "a.py", "line": 1, "name": "needle", "new_name": "pin" });
+    assert_eq!(agent.call("rename", args)["code"], "stale");
+    assert_eq!(world.text("a.py"), "def needle(): pass\n");
 }

@@ -21,6 +21,8 @@ pub struct Agent {
     pub caller: Caller,
     /// Otherwise a call that has to wait for a lock is given back as its step.
     pub waits_for_locks: bool,
+    /// The files that the language server names beside the one that it is asked about.
+    pub other_uses: &'static [&'static str],
 }
 
 impl World {
@@ -77,6 +79,7 @@ impl World {
             worker: Worker::new(self.disk.clone()),
             caller: Caller { format: Format::Text, ..Caller::default() },
             waits_for_locks: true,
+            other_uses: &[],
         }
     }
 
@@ -128,6 +131,18 @@ impl Agent {
                 }
                 Step::Model { ticket, .. } => {
                     (ticket, parsed(json!({ "model": { "text": "word" } })))
+                }
+                Step::Pdf { ticket, .. } => (ticket, parsed(json!({ "pdf": "damaged" }))),
+                // The language server finds a name of six letters after the first `def ` of a file.
+                Step::Lookup { ticket, question } => {
+                    let text = question.new_name.unwrap_or_default();
+                    let folder = &question.path[..=question.path.rfind('/').unwrap()];
+                    let others = self.other_uses.iter().map(|path| format!("{folder}{path}"));
+                    let point = |column| json!({ "line": 0, "column": column });
+                    let spot = |path| json!({ "path": path, "start": point(4), "end": point(10), "text": text });
+                    let spots: Vec<Value> =
+                        others.chain([question.path.clone()]).map(spot).collect();
+                    (ticket, parsed(json!({ "lookup": { "spots": spots, "moves": [] } })))
                 }
                 Step::Describe { ticket, .. } => {
                     let account = json!({ "environment": {}, "home": "/base/user", "node": "/node", "listener": "" });

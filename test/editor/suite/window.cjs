@@ -1,6 +1,7 @@
 /** The window that the suites run in. */
 
-const { readFileSync, writeFileSync } = require("node:fs");
+const { mkdirSync, readFileSync, writeFileSync } = require("node:fs");
+const { dirname } = require("node:path");
 const vscode = require("vscode");
 
 const uri = (relative) => vscode.Uri.joinPath(vscode.workspace.workspaceFolders[0].uri, relative);
@@ -16,7 +17,10 @@ teardown(async () => {
 
 module.exports = {
   uri,
-  put: (relative, bytes) => writeFileSync(uri(relative).fsPath, bytes),
+  put(relative, bytes) {
+    mkdirSync(dirname(uri(relative).fsPath), { recursive: true });
+    writeFileSync(uri(relative).fsPath, bytes);
+  },
   onDisk: (relative, encoding = "utf8") => readFileSync(uri(relative).fsPath, encoding),
 
   /** Has something disposed of when the test ends. */

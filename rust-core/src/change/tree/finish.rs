@@ -42,7 +42,7 @@ impl Tree<'_> {
             }
         }
         for path in to_read {
-            self.open(&path)?;
+            self.open_with(&path, Self::read_to_keep)?;
         }
         Ok(unread)
     }

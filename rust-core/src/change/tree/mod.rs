@@ -3,6 +3,7 @@
 
 mod finish;
 mod folders;
+mod removal;
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -12,7 +13,10 @@ use super::{FileChange, Side};
 use crate::error::{Code, Result, quoted};
 use crate::host::{Kind, Owner, Stat};
 use crate::text::kind::{self, FileType};
-use crate::workspace::{AbsolutePath, CheckedPath, Intent, ResolveOptions, Workspace};
+use crate::workspace::{
+    AbsolutePath, CheckedPath, Intent, MOST_KEPT_BYTES, ResolveOptions, Workspace,
+    too_large_to_keep,
+};
 
 /// How many files of the largest size one change may load.
 const MOST_LARGEST_FILES: usize = 16;
@@ -23,8 +27,10 @@ pub struct Tree<'a> {
     entries: BTreeMap<AbsolutePath, FileChange>,
     /// The folders that one rename will take, from where each is on disk to where it goes.
     whole_folders: BTreeMap<AbsolutePath, CheckedPath>,
-    /// How many more bytes may be loaded, if there is a limit.
+    /// How many more bytes may be loaded to be changed, if there is a limit.
     bytes_left: Option<usize>,
+    /// How many more may be loaded only for the journal to keep.
+    kept_bytes_left: u64,
 }
 
 /// What was taken from one place, to be put in another.
@@ -55,6 +61,7 @@ impl<'a> Tree<'a> {
             entries: BTreeMap::new(),
             whole_folders: BTreeMap::new(),
             bytes_left: None,
+            kept_bytes_left: MOST_KEPT_BYTES as u64,
         }
     }
 
@@ -89,11 +96,19 @@ impl<'a> Tree<'a> {
 
     /// The entry for a path, with what is there now as its `after`. A file has been read.
     pub fn open(&mut self, path: &CheckedPath) -> Result<&mut FileChange> {
+        self.open_with(path, Self::read)
+    }
+
+    fn open_with(
+        &mut self,
+        path: &CheckedPath,
+        read: fn(&mut Self, &CheckedPath) -> Result<Side>,
+    ) -> Result<&mut FileChange> {
         self.touch(path)?;
         self.split(path)?;
         if let Side::Unread(origin) = &self.touch(path)?.after {
             let origin = origin.clone();
-            let side = self.read(&origin)?;
+            let side = read(self, &origin)?;
             self.touch(&origin)?.before = side.clone();
             self.touch(path)?.after = side;
         }
@@ -103,7 +118,7 @@ impl<'a> Tree<'a> {
     /// The entry of a file that has been deleted, with what was there read as its `before`.
     pub fn reopen(&mut self, path: &CheckedPath) -> Result<&mut FileChange> {
         if matches!(self.touch(path)?.before, Side::Unread(_)) {
-            self.touch(path)?.before = self.read(path)?;
+            self.touch(path)?.before = self.read_to_keep(path)?;
         }
         self.touch(path)
     }
@@ -175,7 +190,8 @@ impl<'a> Tree<'a> {
     pub fn side_of(&self, path: &CheckedPath, bytes: Vec<u8>) -> Result<Side> {
         let encoding = self.workspace.charset(path.place().root, None)?.encoding;
         let bytes = Rc::new(bytes);
-        if kind::of(path.real().as_str(), &bytes, encoding).0 != FileType::Text {
+        let is_large = bytes.len() > self.workspace.settings().max_file_bytes;
+        if is_large || kind::of(path.real().as_str(), &bytes, encoding).0 != FileType::Text {
             return Ok(Side::Binary(bytes));
         }
         let view = self.workspace.view(path.real().as_str(), bytes.clone(), encoding);
@@ -202,17 +218,32 @@ impl<'a> Tree<'a> {
         Ok(vacant.insert(FileChange::new(path.clone(), side.clone(), side)))
     }
 
+    /// Reads a file that is to be changed. An undo may have to take a large one away.
     fn read(&mut self, path: &CheckedPath) -> Result<Side> {
+        let Some(left) = self.bytes_left else { return self.read_to_keep(path) };
         let bytes = self.workspace.load(path)?.ok_or_else(|| self.workspace.not_found(path))?;
-        if let Some(left) = &mut self.bytes_left {
-            *left = left.checked_sub(bytes.len()).ok_or_else(|| {
-                Code::TooLarge.because(format!(
-                    "The files of one change may come to {MOST_LARGEST_FILES} times \
-                     limits.maxFileBytes. Change fewer at a time."
-                ))
-            })?;
-        }
+        self.bytes_left = Some(left.checked_sub(bytes.len()).ok_or_else(|| {
+            Code::TooLarge.because(format!(
+                "The files of one change may come to {MOST_LARGEST_FILES} times \
+                 limits.maxFileBytes. Change fewer at a time."
+            ))
+        })?);
         self.side_of(path, bytes)
+    }
+
+    /// Reads a file that is only taken away, and so may be a large one.
+    fn read_to_keep(&mut self, path: &CheckedPath) -> Result<Side> {
+        let workspace = self.workspace;
+        if self.bytes_left.is_some() {
+            let left = self.kept_bytes_left.checked_sub(path.stat().map_or(0, |stat| stat.size));
+            self.kept_bytes_left = left.ok_or_else(|| too_large_to_keep(path.shown()))?;
+        }
+        let bytes = if workspace.is_large(path) {
+            workspace.load_large(path)
+        } else {
+            workspace.load(path)
+        };
+        self.side_of(path, bytes?.ok_or_else(|| workspace.not_found(path))?)
     }
 }
 

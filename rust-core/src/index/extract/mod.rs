@@ -129,6 +129,23 @@ pub fn symbols(host: &dyn Host, language: &Language, text: &str) -> Option<Vec<S
     Some(symbols)
 }
 
+/// Where a name stands as an identifier, in order. `None` if the parser gave up.
+pub fn identifiers(
+    host: &dyn Host,
+    language: &Language,
+    text: &str,
+    name: &str,
+) -> Option<Vec<usize>> {
+    let query: String =
+        language.identifiers.split(' ').map(|node| format!("({node}) @name\n")).collect();
+    let numbers = host.captures(language.grammar, &query, CAPTURES, text)?;
+    let all = definitions(&numbers, text)?.into_iter().map(|found| found.name);
+    let mut starts: Vec<usize> =
+        all.filter(|range| text[range.clone()] == *name).map(|range| range.start).collect();
+    starts.sort_unstable();
+    Some(starts)
+}
+
 /// Byte offsets from the parser's, which count UTF-16 units.
 pub fn byte_offsets(text: &str) -> impl Fn(u32) -> Option<usize> {
     let units = |(at, character): (usize, char)| std::iter::repeat_n(at, character.len_utf16());

@@ -25,6 +25,9 @@ use providers::PROVIDERS;
 /// Goes up with each release that masks more, so that no stored index shows what is masked now.
 pub const REVISION: u64 = 2;
 
+/// How far from a credential the text can lie that makes it one.
+pub const REACH_BYTES: usize = keys::MOST_BYTES;
+
 const PASSWORD: &str = "password";
 const CREDENTIAL: &str = "credential";
 const KNOWN: &str = "known";

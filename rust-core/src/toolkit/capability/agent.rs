@@ -8,6 +8,22 @@ use crate::host::Host;
 use crate::toolkit::Registered;
 use crate::toolkit::session::Session;
 
+/// Who reads the result.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Audience {
+    /// It takes the fields.
+    Program,
+    /// It is shown the text alone.
+    Model,
+    Both,
+}
+
+impl Capability<'_> for Audience {
+    fn supply(supplies: &Supplies) -> Self {
+        supplies.audience
+    }
+}
+
 /// The tools that the caller may use.
 pub struct Catalog<'a>(&'a dyn Pipeline);
 

@@ -6,6 +6,8 @@ use std::rc::Rc;
 use super::{Capability, Supplies};
 use crate::guard::seen::Seen;
 use crate::index::Indexer;
+use crate::meaning::server::LanguageServer;
+use crate::media::pdf::Pdfs;
 use crate::search::sketches::Sketches;
 use crate::search::walk::Walker;
 use crate::settings::Settings;
@@ -62,5 +64,17 @@ impl<'a> Capability<'a> for &'a RefCell<Sketches> {
 impl<'a> Capability<'a> for Indexer<'a> {
     fn supply(supplies: &Supplies<'a>) -> Self {
         Self::new(Walker::supply(supplies), supplies.store.index_folder(), supplies.open_indexes)
+    }
+}
+
+impl<'a> Capability<'a> for Pdfs<'a> {
+    fn supply(supplies: &Supplies<'a>) -> Self {
+        Self(supplies.pdfs)
+    }
+}
+
+impl<'a> Capability<'a> for LanguageServer<'a> {
+    fn supply(supplies: &Supplies<'a>) -> Self {
+        Self { workspace: supplies.workspace, editor: supplies.language_server }
     }
 }

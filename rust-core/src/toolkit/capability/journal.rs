@@ -10,8 +10,8 @@ use crate::store::Store;
 use crate::store::history::{BadRecord, Listed};
 use crate::store::record::Contents;
 use crate::toolkit::session::Session;
-use crate::undo::{self, Choice, Wanted};
-use crate::workspace::{Intent, Workspace};
+use crate::undo::{self, Choice, Net, Wanted};
+use crate::workspace::{CheckedPath, Intent, Workspace};
 
 pub struct History<'a> {
     store: &'a Store,
@@ -59,6 +59,22 @@ impl<'a> History<'a> {
     /// The ids of the session's own changes.
     pub fn own_ids(&self) -> Vec<String> {
         self.session.changes.borrow().clone()
+    }
+
+    /// Those of the session's own changes that the journal still has, the oldest first.
+    pub fn own(&self) -> Vec<Listed> {
+        let ids = self.session.changes.borrow();
+        let Some(oldest) = ids.iter().min() else { return vec![] };
+        let recent = self.all().flatten().take_while(|listed| listed.header.id >= *oldest);
+        let mut own: Vec<Listed> =
+            recent.filter(|listed| ids.contains(&listed.header.id)).collect();
+        own.reverse();
+        own
+    }
+
+    /// What these changes, the oldest first, come to in the files at or under a path.
+    pub fn net_diff(&self, changes: &[Listed], under: Option<&CheckedPath>) -> Result<String> {
+        Net::of(self.workspace, self.store, changes)?.diff(under)
     }
 
     /// The user's own undo takes back all of a change, also what lies outside the roots in the

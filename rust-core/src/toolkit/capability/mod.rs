@@ -23,6 +23,8 @@ use crate::guard::grants::Standing;
 use crate::host::Host;
 use crate::index::OpenIndexes;
 use crate::index::github::SignIn;
+use crate::meaning::server::Lookup;
+use crate::media::pdf::ReadPdf;
 use crate::question::{Ask, Pending};
 use crate::search::sketches::Sketches;
 use crate::store::Store;
@@ -33,7 +35,7 @@ use crate::web::proxy::Proxies;
 use crate::work::Workers;
 use crate::workspace::Workspace;
 pub use access::Access;
-pub use agent::{Catalog, Conversation};
+pub use agent::{Audience, Catalog, Conversation};
 pub use journal::{History, Put};
 pub use log::{Logs, RefusalLog};
 pub use machine::{Execute, Machine, Programs};
@@ -62,6 +64,10 @@ pub struct Supplies<'a> {
     pub waiting: &'a dyn Ask<Wait>,
     pub programs: &'a dyn Programs,
     pub room: Room,
+    pub audience: Audience,
+    pub pdfs: &'a dyn Ask<ReadPdf>,
+    /// Absent where there is no editor.
+    pub language_server: Option<&'a dyn Ask<Lookup>>,
     pub network: &'a dyn Network,
     pub proxies: &'a Proxies,
     pub github_token: Option<&'a str>,

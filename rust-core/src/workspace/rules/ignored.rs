@@ -22,6 +22,8 @@ pub struct Ignores {
     files: Vec<IgnoreFile>,
     /// The rule by which this folder or one above it is ignored.
     pub inherited: Option<Rule>,
+    /// How many names it lies below the innermost ignored folder of its repository.
+    pub levels_inside: Option<usize>,
 }
 
 #[derive(Clone, Hash)]
@@ -42,18 +44,18 @@ impl IgnoreFiles {
             ignores = ignores.enter(name);
             folder.push(name);
         }
-        Ignores { inherited: None, ..ignores }
+        Ignores { inherited: None, levels_inside: None, ..ignores }
     }
 
     /// Reads a folder's own files. Like git, it follows no link, and passes over a file that it
-    /// cannot read.
+    /// cannot read. Says whether the folder is the top of a repository.
     pub fn add(
         &self,
         host: &dyn Host,
         folder: &AbsolutePath,
         ignores: &mut Ignores,
         may_exist: &dyn Fn(&str) -> bool,
-    ) {
+    ) -> bool {
         let is_repository =
             may_exist(".git") && matches!(host.stat(folder.join(".git").as_str()), Ok(Some(_)));
         let mut read = |name: &str| {
@@ -61,6 +63,7 @@ impl IgnoreFiles {
             is_wanted.then(|| read_ignore_file(host, &folder.join(name)))?
         };
         self.add_from(ignores, is_repository, &mut read);
+        is_repository
     }
 
     /// `read` gives the bytes of a file by its path from the folder.
@@ -72,6 +75,7 @@ impl IgnoreFiles {
     ) {
         if is_repository {
             ignores.files.clear();
+            ignores.levels_inside = None;
         }
         let start = ignores.path.len() + usize::from(!ignores.path.is_empty());
         let excludes = is_repository.then_some(".git/info/exclude");
@@ -111,14 +115,18 @@ impl Ignores {
         })
     }
 
-    /// An ignored folder is only entered when it is named, and then the rules that ignore it are
-    /// meant to be off.
+    /// In an ignored folder that is named, the rules that ignore it are meant to be off.
     pub fn enter(&self, name: &str) -> Self {
         let rule = self.rule_for(name, true);
         Self {
             path: joined(&self.path, &self.spelled(name)),
             folds_case: self.folds_case,
             files: if rule.is_some() { vec![] } else { self.files.clone() },
+            levels_inside: if rule.is_some() {
+                Some(0)
+            } else {
+                self.levels_inside.map(|up| up + 1)
+            },
             inherited: self.inherited.clone().or(rule),
         }
     }
