@@ -97,3 +97,35 @@
   steps:
     - env: { file_path: .env, set: { PORT: "1" } }
     - { changes: { diff: true }, says: its lines are not shown, hides: swordfish }
+
+- name: a hunk at the wrong depth stays in the block that it names
+  files: { a.py: &twins "class A:\n    def g(self):\n        y = 1\n\n\ndef h():\n    y = 1\n", b.py: *twins }
+  steps:
+    - patch: { patch: "*** Begin Patch\n*** Update File: a.py\n@@ def g(self):\n-    y = 1\n+    y = 2\n*** End Patch" }
+      holds: { a.py: &changed "class A:\n    def g(self):\n        y = 2\n\n\ndef h():\n    y = 1\n" }
+    - patch: { patch: "--- a/b.py\n+++ b/b.py\n@@ -3 +3 @@ def g(self):\n-    y = 1\n+    y = 2\n" }
+      holds: { b.py: *changed }
+
+- name: a group as sed writes it is refused, and not written into the file
+  files: { a.js: "f(a)\n" }
+  steps:
+    - { replace: { old_string: 'f\((a)\)', new_string: 'g(\1)', regex: true, expected_replacements: 1 }, fails: invalid_arguments, says: $1 }
+
+- name: a credential in a log is masked between colour codes
+  files: { a.log: "\e[32mghp_‹›Zx8Kq2LmN4vB7cR1tY6wE9aS3dF5gH0jP2uI\e[0m\n\e[36mapi_key\e[0m=\e[35mk7Q‹›w8snR8EUYGQNeVypcsZt\e[0m\nend\n" }
+  steps:
+    - { read: { file_path: a.log }, hides: [Zx8Kq2LmN4vB, w8snR8EUYGQ] }
+    - { grep: { pattern: "Zx8K|w8sn" }, gives: { matches: [] } }
+    - { edit: { file_path: a.log, old_string: end, new_string: done }, hides: [Zx8Kq2LmN4vB, w8snR8EUYGQ] }
+
+- name: no diff shows a value from an env file after its file has left that folder, or come back
+  files: { web/.env: "TOKEN=k7Q‹›w8snR8EUYGQNeVypcsZt\n", web/a.txt: "saw k7Q‹›w8snR8EUYGQNeVypcsZt\nend\n" }
+  steps:
+    - read: { file_path: web/a.txt }
+    - { write: { file_path: web/a.txt, content: "end\n" } }
+    - move: { from: web/a.txt, to: a.txt }
+    - { changes: { diff: true }, hides: w8snR8EUYGQ }
+    - put: { web/a.txt: "saw k7Q‹›w8snR8EUYGQNeVypcsZt\n" }
+    - { read: { file_path: web/a.txt }, as: seen }
+    - patch: { patch: "*** Begin Patch\n*** Update File: web/a.txt\n*** Move to: b.txt\n-$seen.content+x\n*** End Patch" }
+    - { undo: {}, hides: w8snR8EUYGQ }

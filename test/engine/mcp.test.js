@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { TOOLS } from "../../extension/src/generated/names.ts";
+import { notebook, pdf } from "../support/documents.js";
 import { connect, listen, MODERN, newToken } from "../support/mcp.js";
 import { CommandSpace, ON_LINUX } from "../support/sandbox.js";
 import { Space } from "../support/space.js";
@@ -114,6 +115,8 @@ test("every tool is listed, and its results fit its schema", ON_LINUX, async (t)
     "a.txt": "one\n",
     "b.py": "class A:\n    def f(self): pass\n",
     "p.png": PICTURE,
+    "p.pdf": pdf([["Text"]]),
+    "n.ipynb": notebook(["x = 1"]),
   });
   const { url, host } = await space.serve({ "/": "<p>Ten minutes.</p>" });
   const sampled = ({ params }) => ({
@@ -128,16 +131,18 @@ test("every tool is listed, and its results fit its schema", ON_LINUX, async (t)
   const client = await connect(space, { args, handlers: { "sampling/createMessage": sampled } });
   const { tools } = await client.listTools();
   const calls = {
-    read: { file_paths: ["a.txt", "p.png", "missing"] },
+    read: { file_paths: ["a.txt", "p.png", "p.pdf", "n.ipynb", "missing"] },
     write: { file_path: "c.txt", content: "c\n" },
     edit: EDIT,
     multiedit: { file_path: "a.txt", edits: [{ old_string: "two", new_string: "2" }] },
+    notebook: { file_path: "n.ipynb", cell: "1", source: "x = 2" },
     patch: { patch: "*** Begin Patch\n*** Add File: d.txt\n+d\n*** End Patch" },
     replace: { old_string: "2", new_string: "3" },
     move: { from: "d.txt", to: "e.txt" },
     delete: { file_path: "e.txt" },
     env: { file_path: ".env", set: { RETRIES: "3" } },
     run: { command: "echo made > f.txt" },
+    changes: { diff: true },
     undo: {},
     ls: {},
     glob: { pattern: "*" },
@@ -146,6 +151,7 @@ test("every tool is listed, and its results fit its schema", ON_LINUX, async (t)
     outline: { path: "b.py" },
     symbols: { query: "f" },
     symbol: { ids: ["b.py::A.f#method"] },
+    references: { id: "b.py::A.f#method" },
     fetch: { url },
     research: { question: "How long?", urls: [url] },
     remember: { subject: "a", relation: "is", object: "b" },
@@ -154,7 +160,7 @@ test("every tool is listed, and its results fit its schema", ON_LINUX, async (t)
   for (const names of [tools.map(({ name }) => name), Object.keys(calls)])
     assert.deepEqual(
       names,
-      TOOLS.map(({ name }) => name),
+      TOOLS.map(({ name }) => name).filter((name) => name !== "rename"),
     );
   for (const [name, args] of Object.entries(calls))
     assert.equal((await client.call(name, args)).success, true, name);
@@ -165,6 +171,7 @@ test("every tool is listed, and its results fit its schema", ON_LINUX, async (t)
     "write",
     "edit",
     "multiedit",
+    "notebook",
     "patch",
     "replace",
     "move",

@@ -163,6 +163,7 @@ test("a program edits the JSON as ever, unless that cannot be what it means", as
   await edit('\\"one\\"', '\\"raw\\"');
   await edit('"raw"', '"decoded"');
   await edit("decoded", 'de"coded');
+  await edit("say", "\tfirst\nsay");
   assert.equal((await edit("two", "2")).code, "match_count");
   await edit("two", "2", { cell: "c1" });
   await space.model().ok("edit", {
@@ -170,7 +171,7 @@ test("a program edits the JSON as ever, unless that cannot be what it means", as
     old_string: '"nbformat_minor": 5',
     new_string: '"nbformat_minor": 6',
   });
-  assert.deepEqual(sourcesOf(space.text(file_path)), ['say("de"coded")\n', "2"]);
+  assert.deepEqual(sourcesOf(space.text(file_path)), ['\tfirst\nsay("de"coded")\n', "2"]);
   assert.match(space.text(file_path), /"two"[^]*"nbformat_minor": 6/);
   assert.equal(
     (await space.model().call("edit", { file_path, old_string: ")\n\n2", new_string: "" })).code,

@@ -9,6 +9,11 @@ import { parentPort, workerData } from "node:worker_threads";
 import { getDocument, type PDFPageProxy } from "pdfjs-dist/legacy/build/pdf.mjs";
 import type { PdfAnswer, ReadPdf } from "../generated/protocol.js";
 
+interface Field {
+  fieldName?: string;
+  fieldValue?: string | string[] | null;
+}
+
 /** Chinese, Japanese and Korean text often names a standard table in place of its own. */
 class CharacterMaps {
   async fetch({ filename }: { filename: string }): Promise<Uint8Array> {
@@ -40,7 +45,14 @@ async function read({ bytes, first_page, last_page, most_chars }: ReadPdf): Prom
 async function textOf(page: PDFPageProxy): Promise<string> {
   const { items } = await page.getTextContent();
   const pieces = items.map((item) => ("str" in item ? item.str + (item.hasEOL ? "\n" : "") : ""));
-  return pieces.join("").toWellFormed();
+  const annotations = (await page.getAnnotations()) as Field[];
+  return [pieces.join(""), ...annotations.flatMap(filledIn)].join("\n").toWellFormed();
+}
+
+/** What has been typed into a form is no part of its page's own text. */
+function filledIn({ fieldName, fieldValue }: Field): string[] {
+  const value = [fieldValue ?? []].flat().join(", ");
+  return fieldName && value ? [`[Form field] ${fieldName}: ${value}`] : [];
 }
 
 function failure(error: unknown): PdfAnswer {

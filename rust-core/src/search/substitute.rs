@@ -7,7 +7,7 @@ use regex_automata::meta::Regex;
 use regex_automata::util::captures::Captures;
 
 use super::pattern::Pattern;
-use crate::error::{Code, Result, counted};
+use crate::error::{Code, Error, Result, counted};
 use crate::text::editable::Editable;
 use crate::text::splice::Replacement;
 use crate::text::{find, with_plain_endings};
@@ -51,7 +51,10 @@ impl Substitution {
         if !is_regex {
             return Ok(Self { pattern, kind: Kind::Literal(new) });
         }
-        let regex = pattern.compile()?.regex;
+        let without_literal = |error: Error| {
+            error.code().because(error.to_string().replace("set literal", "leave out regex"))
+        };
+        let regex = pattern.compile().map_err(without_literal)?.regex;
         let parts = parts_of(&new, &regex)?;
         Ok(Self { pattern, kind: Kind::Regex(regex, parts) })
     }
@@ -100,6 +103,12 @@ fn filled<'a>(parts: &[Part], found: &Captures, text: &str) -> Cow<'a, str> {
 fn parts_of(mut new: &str, regex: &Regex) -> Result<Vec<Part>> {
     let groups = regex.group_info();
     let count = groups.group_len(Default::default());
+    let is_as_in_sed =
+        (1..count).any(|group| new.contains(&format!(r"\{group}"))) || new.contains(r"\g<");
+    if is_as_in_sed && !new.contains('$') {
+        return Err(Code::InvalidArguments
+            .because(r"In new_string a group is written $1 or ${name}, not \1."));
+    }
     let mut parts = vec![];
     while let Some((before, after)) = new.split_once('$') {
         parts.push(Part::Text(before.to_owned()));

@@ -218,9 +218,13 @@ impl View {
             Ok(text) => text,
             Err(at) => return Ok(Err(lines::number_at(ours, at))),
         };
-        let whole = Replacement { range: 0..ours.len(), text: text.into() };
-        let merged = self.plain.replace(std::iter::once(whole), target)?;
-        Ok(Ok(self.with_plain(merged)))
+        self.with_unmasked(&text, target).map(Ok)
+    }
+
+    /// The same file with another text under its masks. Only the bytes that differ are new.
+    pub fn with_unmasked(&self, text: &str, target: Target) -> Result<Self> {
+        let whole = Replacement { range: 0..self.plain.text().len(), text: text.into() };
+        Ok(self.with_plain(self.plain.replace(std::iter::once(whole), target)?))
     }
 
     /// Whether this, made by taking the edit from `old` to `new` out of `now`, shows a value that

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::approvals::{answer, ask, asking};
 use crate::world::{Agent, World, result};
 
-fn type_into(agent: &mut Agent, world: &World, text: Option<&str>) {
+pub fn type_into(agent: &mut Agent, world: &World, text: Option<&str>) {
     let document =
         json!({ "path": world.path("a.txt"), "version": text.map_or(0, str::len), "text": text });
     agent.core.set_documents(vec![serde_json::from_value(document).unwrap()], &[]);

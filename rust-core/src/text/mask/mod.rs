@@ -1,6 +1,7 @@
 //! Finds credentials by their format, their name or their value. Only ASCII makes one, so it is found
 //! in every encoding that extends ASCII. None of what is found spans a line.
 
+mod colours;
 mod connection_strings;
 pub mod encoded;
 mod env_files;
@@ -23,7 +24,7 @@ use memchr::{memchr, memrchr};
 use providers::PROVIDERS;
 
 /// Goes up with each release that masks more, so that no stored index shows what is masked now.
-pub const REVISION: u64 = 2;
+pub const REVISION: u64 = 3;
 
 /// How far from a credential the text can lie that makes it one.
 pub const REACH_BYTES: usize = keys::MOST_BYTES;
@@ -51,6 +52,12 @@ impl Secret {
 
 /// The credentials in a text, in order. Where two overlap they become one.
 pub fn find(text: &[u8], known: &Known) -> Vec<Secret> {
+    let mut found = find_as_it_stands(text, known);
+    colours::find(text, known, &mut found);
+    joined(found)
+}
+
+fn find_as_it_stands(text: &[u8], known: &Known) -> Vec<Secret> {
     let mut found = find_by_format(text);
     named::find(text, &mut found);
     let mut found = joined(found);

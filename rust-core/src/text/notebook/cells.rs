@@ -66,7 +66,8 @@ impl Notebook<'_> {
     ) -> Replacement<'static> {
         let old = &self.cells[index];
         let metadata = old.metadata.clone().map_or("{}", |range| &self.json[range]);
-        let text = self.spelled(cell_type, old.id.as_deref(), metadata, source);
+        let text =
+            self.spelled(cell_type, old.id.as_deref().filter(|_| self.has_ids), metadata, source);
         Replacement { range: old.range.clone(), text: text.into() }
     }
 

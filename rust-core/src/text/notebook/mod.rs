@@ -67,6 +67,11 @@ impl<'a> Notebook<'a> {
     }
 
     pub fn parse(json: &'a str) -> Option<Self> {
+        Self::parse_leniently(json).filter(|_| !has_control_in_a_string(json))
+    }
+
+    /// The parser lets a bare newline or tab in a string pass, and Jupyter does not.
+    fn parse_leniently(json: &'a str) -> Option<Self> {
         let parsed =
             jsonc_parser::parse_to_ast(json, &CollectOptions::default(), &AS_PYTHON_WRITES);
         let top = parsed.ok()?.value?;
@@ -115,10 +120,11 @@ impl Cell {
         if sources.count() != 1 {
             return None;
         }
+        let as_colab_keeps_it = || cell.get_object("metadata")?.get_string("id");
         Some(Self {
             range: range_of(cell),
             cell_type: CellType::named(&cell.get_string("cell_type")?.value)?,
-            id: cell.get_string("id").map(|id| id.value.to_string()),
+            id: cell.get_string("id").or_else(as_colab_keeps_it).map(|id| id.value.to_string()),
             source: Strings::of_source(json, &cell.get("source")?.value)?,
             outputs: outputs
                 .iter()
@@ -149,6 +155,20 @@ fn parts(json: &str, output: &Object) -> Vec<Output> {
     let others = types.filter(|name| plain.is_none() || !name.starts_with("text/"));
     let others: Vec<Output> = others.map(|name| Output::Other(name.to_owned())).collect();
     plain.into_iter().chain(others).collect()
+}
+
+fn has_control_in_a_string(json: &str) -> bool {
+    let mut is_inside = false;
+    let mut bytes = json.bytes();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => is_inside = !is_inside,
+            b'\\' => _ = bytes.next(),
+            ..b' ' if is_inside => return true,
+            _ => {}
+        }
+    }
+    false
 }
 
 fn range_of(node: &impl Ranged) -> Range<usize> {

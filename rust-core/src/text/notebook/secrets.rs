@@ -12,7 +12,9 @@ use crate::text::mask::{self, Known, Secret};
 pub fn add(json: &str, known: &Known, mut found: Vec<Secret>) -> Vec<Secret> {
     let may_be_one = json.trim_start().starts_with('{')
         && memmem::find(json.as_bytes(), b"\"cell_type\"").is_some();
-    let Some(notebook) = may_be_one.then(|| Notebook::parse(json)).flatten() else { return found };
+    let Some(notebook) = may_be_one.then(|| Notebook::parse_leniently(json)).flatten() else {
+        return found;
+    };
 
     // As one text, a value that is named in one cell is known in all.
     let mut all = String::new();

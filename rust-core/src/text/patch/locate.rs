@@ -110,6 +110,13 @@ impl<'a> Locator<'a> {
         }
 
         let expected = if hunk.is_at_end { total.checked_sub(old.len()) } else { hunk.stated };
+        let is_as_stated = expected.is_some_and(|at| self.is_at(old, at, Tolerance::Exact));
+        let heading = if has_unique_anchor { Some(anchor_line) } else { self.unique_heading(hunk) };
+        if let Some(heading) = heading.filter(|_| !is_as_stated && !hunk.is_at_end)
+            && let Some(location) = self.only_loosely_under(heading, old, from)
+        {
+            return Ok(location);
+        }
         for tolerance in Tolerance::ALL {
             if let Some(at) = expected
                 && self.is_at(old, at, tolerance)
@@ -142,8 +149,30 @@ impl<'a> Locator<'a> {
 
     /// A heading that is in the file just once settles a tie.
     fn first_under_heading(&self, hunk: &Hunk, places: &[usize]) -> Option<usize> {
-        let [heading] = self.find_anchor(hunk.heading?, 0)[..] else { return None };
+        let heading = self.unique_heading(hunk)?;
         places.iter().copied().find(|&at| at >= heading)
+    }
+
+    fn unique_heading(&self, hunk: &Hunk) -> Option<usize> {
+        let [heading] = self.find_anchor(hunk.heading?, 0)[..] else { return None };
+        Some(heading)
+    }
+
+    /// Lines that were sent at the wrong depth can match another function's exactly. Their one place
+    /// in the block that the hunk names outranks that.
+    fn only_loosely_under(&self, heading: usize, old: &[&str], from: usize) -> Option<Location> {
+        let depth = |line: &str| line.len() - line.trim_start().len();
+        let is_outside =
+            |line: &&str| !line.trim().is_empty() && depth(line) <= depth(self.lines[heading]);
+        let inside = self.lines[heading + 1..].iter().take_while(|line| !is_outside(line)).count();
+        let under = |tolerance| {
+            let places = self.find(old, tolerance, from.max(heading + 1));
+            places.into_iter().filter(|at| *at <= heading + inside).collect::<Vec<_>>()
+        };
+        match (&under(Tolerance::TrailingSpace)[..], &under(Tolerance::Indentation)[..]) {
+            ([], &[at]) => Some(Location { at, tolerance: Tolerance::Indentation }),
+            _ => None,
+        }
     }
 
     /// The lines that are the anchor, or else those that hold it.

@@ -29,10 +29,10 @@ const SYNONYMS: &[(&[&str], &str, Meaning)] = &[
     (&["file_path", "paths", "dir_path", "directory", "target_directory"], "path", Same),
     (&["source", "old_path"], "from", Same),
     (&["destination", "new_path"], "to", Same),
-    (&["offset"], "start_line", Respelled(from_one)),
+    (&["offset", "start_line_one_indexed"], "start_line", Respelled(from_one)),
     (&["limit", "head"], "line_count", Same),
     (&["tail"], "start_line", Respelled(from_the_end)),
-    (&["end_line"], "line_count", LastLine),
+    (&["end_line", "end_line_one_indexed_inclusive"], "line_count", LastLine),
     (&["file_text", "contents"], "content", Same),
     (&["input", "patch_text"], "patch", Same),
     (&["old_str", "old_text"], "old_string", Same),
@@ -48,8 +48,8 @@ const SYNONYMS: &[(&[&str], &str, Meaning)] = &[
     (&["fixed_strings"], "literal", Same),
     (&["output_mode"], "output", Respelled(shape)),
     (&["a", "b", "c", "after", "before"], "context", AtLeast),
-    (&["head_limit", "limit", "max_results", "total_max_matches"], "max_matches", Same),
-    (&["head_limit", "limit"], "max_results", Same),
+    (&["head_limit", "limit", "max_results", "total_max_matches"], "max_matches", Respelled(zero_for_all)),
+    (&["head_limit", "limit"], "max_results", Respelled(zero_for_all)),
     (&["include_ignored_files", "no_ignore"], "include_ignored", Same),
     (&["respect_git_ignore"], "include_ignored", Respelled(opposite)),
     (&["cmd"], "command", Same),
@@ -77,7 +77,9 @@ pub fn find<'a>(sent: &str, properties: &'a Map<String, Value>) -> Option<(&'a s
 pub fn has_no_effect(sent: &str, value: &Value) -> bool {
     match sent {
         "explanation" | "n" => true,
-        "run_in_background" | "is_background" => values::truth(value) == Some(false),
+        "run_in_background" | "is_background" | "should_read_entire_file" => {
+            values::truth(value) == Some(false)
+        }
         "format" => value == "markdown",
         _ => false,
     }
@@ -142,6 +144,10 @@ impl Meaning {
 /// Models that know `offset` send 0 for the start of a file.
 fn from_one(value: &Value) -> Option<Value> {
     (values::number(value)? == 0.0).then(|| 1.into())
+}
+
+fn zero_for_all(value: &Value) -> Option<Value> {
+    (values::number(value)? == 0.0).then(|| u32::MAX.into())
 }
 
 fn from_the_end(value: &Value) -> Option<Value> {

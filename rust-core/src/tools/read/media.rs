@@ -9,7 +9,7 @@ use super::{ReadResult, Reading};
 use crate::error::{Code, Result, counted, quoted};
 use crate::field::Content;
 use crate::guard::fence::Fence;
-use crate::media::image::{FitJob, Fitted, MOST_PIXELS};
+use crate::media::image::{self, FitJob, Fitted, MOST_PIXELS};
 use crate::media::pdf::{self, Extracted, PdfPages};
 use crate::text::window::{self, Room};
 use crate::text::{hidden, lines, mask};
@@ -17,7 +17,6 @@ use crate::toolkit::Outcome;
 use crate::toolkit::capability::Audience;
 use crate::workspace::CheckedPath;
 
-const FITTING_MS: u64 = 30_000;
 const HOLDS_CREDENTIAL: &str = "The file holds a credential, so its data is left out.";
 
 #[derive(Serialize, JsonSchema)]
@@ -58,7 +57,7 @@ impl Reading<'_> {
         if self.audience == Audience::Program {
             return Ok(result.into());
         }
-        let warning = match self.walker.workers.run(FitJob(bytes), FITTING_MS).await? {
+        let warning = match self.walker.workers.run(FitJob(bytes), image::PATIENCE_MS).await? {
             Some(Fitted::Picture(picture, scaled)) => {
                 result.picture = Some(picture);
                 scaled.map(|(width, height)| format!("The image is scaled to {width}×{height}."))
@@ -126,7 +125,9 @@ impl Reading<'_> {
             );
             return Err(Code::InvalidArguments.because(message));
         };
-        let start = self.start(path, lines::count(first_text))?;
+        let start = self
+            .start(path, lines::count(first_text))
+            .map_err(|error| error.within("Pick a PDF's pages with pages. On this page"))?;
         let rest = lines::span(first_text, start.0, usize::MAX);
         let window = window::take(rest, start, room, self.workspace.settings());
         let next_line = (window.count < lines::count(rest)).then_some(start.0 + window.count);
