@@ -13,6 +13,7 @@ mod manifest;
 mod meaning;
 mod media;
 mod question;
+mod review;
 mod sandbox;
 mod search;
 mod session;

@@ -25,6 +25,7 @@ export const CORE_LAYERS: Layers = [
     { name: "index", job: "Symbols, their ranking and freshness, and GitHub archives" },
     { name: "sandbox", job: "A command's policy, its watch, and what it changed" },
     { name: "undo", job: "Plans the reverse of journalled changes" },
+    { name: "review", job: "What agents have changed and the user has not kept" },
   ],
   [
     { name: "web", job: "The address rule, proxies, fetching, and HTML as safe text" },

@@ -170,7 +170,7 @@ test("the command line lists changes, undoes them without a grant, and reads the
 });
 
 test("a model is shown a long diff in brief, a deleted file by name, and a previewed diff once", async (t) => {
-  const rows = (word) => `${word},2,3\n`.repeat(1500);
+  const rows = (word) => `${word},2,3\n`.repeat(1200);
   const space = new Space(t, { "a.csv": rows("old"), "b.txt": "old\n" });
   const agent = space.model();
   const args = { old_string: "old", new_string: "new" };
@@ -179,7 +179,7 @@ test("a model is shown a long diff in brief, a deleted file by name, and a previ
   assert.ok(preview.diff.length > 20_000);
   assert.match(preview.shown, /\+new\n[^]*Only a part of the diff/);
   const results = [
-    await agent.ok("replace", { ...args, expected_replacements: 1501 }),
+    await agent.ok("replace", { ...args, expected_replacements: 1201 }),
     await agent.ok("delete", { file_path: "a.csv" }),
     await agent.ok("undo"),
   ];

@@ -23,7 +23,7 @@ export async function doctor(options: Options): Promise<number> {
 
 export function changes(options: Options): Promise<number> {
   refuseOperands(options);
-  return print(options, "changes", {});
+  return print(options, options.diff ? "review_diff" : "changes", {});
 }
 
 export function undo(options: Options): Promise<number> {

@@ -80,7 +80,8 @@ const TOPICS: Record<string, Topic> = {
   changes: {
     usage: "changes",
     summary: "List the changes that agents have made",
-    examples: ["cordon changes --json"],
+    details: "  --diff             Print all that agents have changed and you have not yet kept",
+    examples: ["cordon changes --json", "cordon changes --diff"],
   },
   undo: {
     usage: "undo [ID]",

@@ -10,6 +10,7 @@ import { withV8Flags } from "./tuning.js";
 
 /** The commands that take an option, where not all do. */
 const TAKEN_BY: Record<string, string[]> = {
+  diff: ["changes"],
   http: ["mcp"],
   results: ["mcp"],
   host: ["hook"],
@@ -43,6 +44,7 @@ export function parseCommandLine(args: string[]) {
         set: { type: "string", multiple: true, default: [] },
         format: { type: "string", default: "json" },
         since: { type: "string" },
+        diff: { type: "boolean" },
         json: { type: "boolean" },
         http: { type: "boolean" },
         host: { type: "string" },

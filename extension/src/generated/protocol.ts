@@ -60,7 +60,8 @@ export type Approval =
   | {
       decision: Decision;
     }
-  | "reconsider";
+  | "reconsider"
+  | "outdated";
 /* */
 export type Choice = "once" | "file" | "folder" | "command" | "session" | "reject";
 /* */
@@ -1023,9 +1024,23 @@ export interface Decision {
    */
   hash: string;
   /**
-   * Why the user rejects it, for the agent.
+   * Why the user rejects it or a part of it, for the agent.
    */
   reason?: string;
+  /**
+   * The parts of a change that are not to be made.
+   */
+  unticked?: Unticked[];
+}
+/**
+ * Both count from 0, as the request lists them.
+ */
+export interface Unticked {
+  file: number;
+  /**
+   * Absent for the whole file.
+   */
+  hunks?: number[];
 }
 /* */
 export interface Typed {}
@@ -1044,6 +1059,10 @@ export interface SignedIn {
 /* */
 export interface Composed {
   text: string;
+  /**
+   * The model's own error, if it failed.
+   */
+  problem?: string;
 }
 /* */
 export interface HttpResponse {
@@ -1152,6 +1171,10 @@ export interface Caller {
    * Calls with the same name share what they have read and been granted.
    */
   session?: string;
+  /**
+   * The answer in a chat that the call is a part of.
+   */
+  turn?: string;
   /**
    * Calls with the same name share their rates.
    */
@@ -1618,6 +1641,13 @@ export interface Match {
   file_path: string;
   line: number;
   cell?: number;
+  /**
+   * In the editor: where in `text` the match is, in UTF-16 units.
+   *
+   * @minItems 2
+   * @maxItems 2
+   */
+  span?: [number, number];
   text: string;
   before?: string[];
   after?: string[];
@@ -1767,6 +1797,10 @@ export interface FetchResult {
    */
   url: string;
   content: string;
+  /**
+   * The number of the first line of `content`.
+   */
+  start_line: number;
   total_lines: number;
   truncated: boolean;
   next_line?: number;
@@ -1907,13 +1941,92 @@ export interface ChangesResult {
    */
   changes: JournalEntry[];
 }
-/* */
+/**
+ * Who made a change, when, and why.
+ */
 export interface JournalEntry {
   change_id: string;
   time: string;
   tool: string;
+  author?: string;
+  explanation?: string;
   files: ChangedFile[];
   is_undone: boolean;
+  /**
+   * Whether it takes something back, so that to undo it is to redo that.
+   */
+  is_undo: boolean;
+}
+/* */
+export interface DiffResult {
+  diff: string;
+}
+/* */
+export interface ReviewResult {
+  files: ReviewedFile[];
+}
+/* */
+export interface ReviewedFile {
+  file_path: string;
+  action: Action;
+  /**
+   * Where a moved file was.
+   */
+  from?: string;
+  /**
+   * As the editor spells it.
+   */
+  absolute_path: string;
+  /**
+   * These two name it, as it was listed, in a decision.
+   */
+  key: string;
+  newest: string;
+  /**
+   * The oldest first.
+   */
+  changes: Authorship[];
+  /**
+   * How many lines are added and removed. Absent if it has none to compare.
+   *
+   * @minItems 2
+   * @maxItems 2
+   */
+  lines?: [number, number];
+  hunks?: ReviewedHunk[];
+  /**
+   * Its text without the agents' changes, unmasked.
+   */
+  base?: string;
+}
+/**
+ * Who made a change, when, and why.
+ */
+export interface Authorship {
+  change_id: string;
+  time: string;
+  tool: string;
+  author?: string;
+  explanation?: string;
+}
+/* */
+export interface ReviewedHunk {
+  id: string;
+  /**
+   * From 1. Where nothing is added, the line that follows what was removed.
+   */
+  line: number;
+  added: number;
+  /**
+   * The lines that it took away.
+   */
+  removed: string;
+}
+/**
+ * The result of a command that has only a sentence to say.
+ */
+export interface Done {
+  message: string;
 }
 /* */
 export interface AuditResult {
@@ -1923,12 +2036,15 @@ export interface AuditResult {
   records: {
     [k: string]: unknown;
   }[];
+  /**
+   * One for each record.
+   */
+  in_words: InWords[];
 }
-/**
- * The result of a command that has only a sentence to say.
- */
-export interface Done {
-  message: string;
+/* */
+export interface InWords {
+  text: string;
+  is_refusal: boolean;
 }
 /* */
 export interface StatusResult {
@@ -1938,6 +2054,10 @@ export interface StatusResult {
    */
   standing: string[];
   sessions: SessionStatus[];
+  /**
+   * Differs once any process has made or kept a change.
+   */
+  revision: string;
 }
 /* */
 export interface SessionStatus {
@@ -2001,6 +2121,28 @@ export interface OfferedTool {
 /* */
 export interface TextResult {
   text: string;
+}
+/* */
+export interface Screened {
+  /**
+   * Each is to be drawn as Markdown of its own. More text only ever adds to them.
+   */
+  parts: MarkdownPart[];
+}
+/* */
+export interface MarkdownPart {
+  text: string;
+  is_code: boolean;
+}
+/**
+ * An image for a model.
+ */
+export interface Picture {
+  mime_type: string;
+  /**
+   * In base64.
+   */
+  data: string;
 }
 /* */
 export interface NewToken {
@@ -2085,6 +2227,10 @@ export interface Reply {
    */
   text: string[];
   /**
+   * In the editor, a failure's message as the user is to read it.
+   */
+  error_for_user?: string;
+  /**
    * What a model is shown after that text.
    */
   images?: Picture[];
@@ -2092,16 +2238,6 @@ export interface Reply {
    * Whether the caller is to get that text without the result's fields.
    */
   is_text_alone?: boolean;
-}
-/**
- * An image for a model.
- */
-export interface Picture {
-  mime_type: string;
-  /**
-   * In base64.
-   */
-  data: string;
 }
 /**
  * Put this request to the user.
@@ -2161,6 +2297,19 @@ export interface RequestedFile {
    * Where those texts differ.
    */
   hunks: Hunk[];
+  /**
+   * Its part of the request's diff.
+   */
+  diff: string;
+  /**
+   * As the editor spells it.
+   */
+  absolute_path: string;
+  /**
+   * Whether the rest can be allowed without it, and without any one of its hunks.
+   */
+  can_untick: boolean;
+  can_untick_hunks: boolean;
 }
 /**
  * Differences that lie close together, with the unchanged lines around and between them.
@@ -2389,6 +2538,24 @@ export interface Changed {
    * What the editor newly reports in the changed files.
    */
   new_errors?: Problem[];
+  left_out?: LeftOut;
+  /**
+   * Takes the place of a tool's own list.
+   */
+  files?: ChangedFile[];
+}
+/**
+ * What the agent asked for and did not get.
+ */
+export interface LeftOut {
+  /**
+   * The files that were left out, wholly or in part.
+   */
+  files: ChangedFile[];
+  /**
+   * From the files as they now are to what was asked for.
+   */
+  diff: string;
 }
 /* */
 export interface CommandArgs {
@@ -2442,12 +2609,85 @@ export interface CommandArgs {
      */
     change_ids?: string[];
     /**
+     * Answers in a chat, the newest first. The first of which anything stands is undone.
+     */
+    turns?: string[];
+    /**
+     * Why, for the user.
+     */
+    explanation?: string;
+  };
+  change_diff: {
+    change_id: string;
+    /**
+     * Why, for the user.
+     */
+    explanation?: string;
+  };
+  review: {
+    /**
+     * Only this file, with its hunks and its base.
+     */
+    path?: string;
+    /**
+     * Why, for the user.
+     */
+    explanation?: string;
+  };
+  review_diff: Record<string, never>;
+  keep: {
+    files: {
+      key: string;
+      newest: string;
+      /**
+       * The id of one hunk. The default is the whole file.
+       */
+      hunk?: string;
+    }[];
+    /**
+     * Why, for the user.
+     */
+    explanation?: string;
+  };
+  revert: {
+    files: {
+      key: string;
+      newest: string;
+      /**
+       * The id of one hunk. The default is the whole file.
+       */
+      hunk?: string;
+    }[];
+    /**
+     * Why, for the user.
+     */
+    explanation?: string;
+  };
+  note_lost: {
+    tool: string;
+    /**
+     * What the call was about.
+     */
+    subject: string;
+    /**
      * Why, for the user.
      */
     explanation?: string;
   };
   audit_list: {
     most?: number;
+    /**
+     * Only the records of this tool.
+     */
+    tool?: string;
+    /**
+     * Only those that were refused, or only the others.
+     */
+    refused?: boolean;
+    /**
+     * Only those whose words hold this, in any letter case.
+     */
+    text?: string;
     /**
      * Why, for the user.
      */
@@ -2537,6 +2777,13 @@ export interface CommandArgs {
      * Whether more of the text is to come.
      */
     is_partial?: boolean;
+    /**
+     * Why, for the user.
+     */
+    explanation?: string;
+  };
+  fit_image: {
+    data: string;
     /**
      * Why, for the user.
      */
@@ -2725,6 +2972,12 @@ export interface CommandOutputs {
   review_rules: ReviewRulesResult;
   changes: ChangesResult;
   undo: UndoResult & Partial<Changed>;
+  change_diff: DiffResult;
+  review: ReviewResult;
+  review_diff: DiffResult;
+  keep: Done & Partial<Changed>;
+  revert: UndoResult & Partial<Changed>;
+  note_lost: Done;
   audit_list: AuditResult;
   audit_verify: Done;
   status: StatusResult;
@@ -2738,7 +2991,8 @@ export interface CommandOutputs {
   memory_review: Done;
   tools: ToolsResult;
   prompt: TextResult;
-  screen: TextResult;
+  screen: Screened;
+  fit_image: Picture;
   token_create: NewToken & Partial<Changed>;
   token_list: TokensResult;
   token_rotate: NewToken & Partial<Changed>;

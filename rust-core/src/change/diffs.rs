@@ -12,6 +12,8 @@ use crate::text::view::View;
 /// What a change does to one file.
 pub struct FileDiff<'a> {
     pub file: &'a FileChange,
+    /// For a file that is moved, what was at its old place.
+    pub before: &'a Side,
     /// What no hunk shows, such as a new name or mode.
     pub notes: Vec<String>,
     /// Absent for a link, a folder or a binary file.
@@ -89,7 +91,7 @@ impl<'a> FileDiff<'a> {
                 let side = if file.after.is_absent() { before } else { &file.after };
                 notes.push(format!("{} ({})", file.summary(), kind_of(side)));
             }
-            return Self { file, notes, texts: None };
+            return Self { file, before, notes, texts: None };
         }
         let old = before.view().map(|view| NamedText { path: from, text: view.text().into() });
         let new = file
@@ -101,7 +103,7 @@ impl<'a> FileDiff<'a> {
         if is_update && texts.hunks.is_empty() && before.bytes() != file.after.bytes() {
             notes.push(format!("Only the line endings or the BOM of {} change", on_one_line(to)));
         }
-        Self { file, notes, texts: Some(texts) }
+        Self { file, before, notes, texts: Some(texts) }
     }
 
     /// Only the lines that were sent, each at its place.
@@ -109,14 +111,19 @@ impl<'a> FileDiff<'a> {
         let path = file.path.shown();
         let Some(SentLines { view, numbers }) = &sealed.sent else {
             let note = format!("{} (an env file, whose lines are not shown)", file.summary());
-            return Self { file, notes: vec![note], texts: None };
+            return Self { file, before: &file.before, notes: vec![note], texts: None };
         };
         let note = |name| format!("The value of {name} is replaced. The old one is not shown");
         let notes = sealed.replaced.iter().map(note).collect();
         let text = wording.of(view, None);
         let hunks = diff::insertions(&text, numbers);
         let old = (!file.before.is_absent()).then(|| NamedText { path, text: "".into() });
-        Self { file, notes, texts: Some(Texts { old, new: Some(NamedText { path, text }), hunks }) }
+        Self {
+            file,
+            before: &file.before,
+            notes,
+            texts: Some(Texts { old, new: Some(NamedText { path, text }), hunks }),
+        }
     }
 }
 

@@ -4,6 +4,8 @@
 mod describe;
 mod diffs;
 pub mod masks;
+mod part;
+mod rebase;
 mod refresh;
 mod sealed;
 pub mod tree;
@@ -13,6 +15,7 @@ use std::rc::Rc;
 
 pub use describe::{Action, ChangedFile, in_brief};
 pub use diffs::{FileDiff, Wording};
+pub use part::{LeftOut, Unticked};
 pub use sealed::{Sealed, SentLines};
 
 use crate::host::Owner;

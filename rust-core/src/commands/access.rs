@@ -9,9 +9,13 @@ use super::{Done, NoArgs};
 use crate::error::{Result, quoted};
 use crate::field::Label;
 use crate::guard::fence::Fence;
-use crate::toolkit::capability::Access;
+use crate::store::taint::KeptTaint;
+use crate::toolkit::capability::{Access, Reviews, Stored};
 use crate::toolkit::session::Session;
 use crate::toolkit::{Output, Plan, TokenScope, Tool};
+
+/// An older chat shows its taint again when it is taken up.
+const MOST_EARLIER_CHATS: usize = 3;
 
 pub struct Status;
 pub struct Revoke;
@@ -24,6 +28,8 @@ pub struct StatusResult {
     /// From the setting `grants` and from `--allow`.
     standing: Vec<String>,
     sessions: Vec<SessionStatus>,
+    /// Differs once any process has made or kept a change.
+    revision: String,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -56,21 +62,43 @@ impl Tool for Status {
     const TITLE: &str = "List the grants";
     const NEEDS: &[TokenScope] = &[];
 
-    type Uses<'a> = Access<'a>;
+    type Uses<'a> = (Access<'a>, Reviews<'a>, Stored<'a, KeptTaint>);
     type Args = NoArgs;
     type Output = StatusResult;
 
-    async fn plan(access: Self::Uses<'_>, _: NoArgs) -> Result<Plan<'_, StatusResult>> {
+    async fn plan(
+        (access, reviews, taint): Self::Uses<'_>,
+        _: NoArgs,
+    ) -> Result<Plan<'_, StatusResult>> {
         let status = |session: &Rc<Session>| SessionStatus {
             session: session.name().to_owned(),
             grants: session.given.borrow().listed(),
             tainted_by: session.taint.borrow().sources.clone(),
         };
+        let mut sessions: Vec<SessionStatus> = access.sessions().iter().map(status).collect();
+        for kept in taint.load_each().unwrap_or_default() {
+            add_kept(&mut sessions, kept);
+        }
         Ok(Plan::answer(StatusResult {
             is_paused: access.pause().is_some(),
             standing: access.standing_grants(),
-            sessions: access.sessions().iter().map(status).collect(),
+            sessions,
+            revision: reviews.revision(),
         }))
+    }
+}
+
+/// After a reload, a session only takes up its taint with its next call.
+fn add_kept(sessions: &mut Vec<SessionStatus>, KeptTaint { sessions: mut kept }: KeptTaint) {
+    let of_window = kept.remove_entry("");
+    for (session, tainted_by) in
+        of_window.into_iter().chain(kept.into_iter().rev().take(MOST_EARLIER_CHATS))
+    {
+        match sessions.iter_mut().find(|open| open.session == session) {
+            Some(open) if open.tainted_by.is_empty() => open.tainted_by = tainted_by,
+            Some(_) => {}
+            None => sessions.push(SessionStatus { session, grants: vec![], tainted_by }),
+        }
     }
 }
 

@@ -1,12 +1,17 @@
 //! What a door needs to run an agent: the tools that it may be offered, its instructions, and a
 //! screen for its answers.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::error::Result;
-use crate::guard::markdown;
+use crate::error::{Code, Result};
+use crate::field::Base64;
+use crate::guard::markdown::{self, MarkdownPart};
+use crate::media::image::{self, FitJob, Fitted, Picture};
+use crate::search::walk::Walker;
 use crate::store::memory::Memory;
 use crate::toolkit::capability::{Catalog, Conversation, Stored};
 use crate::toolkit::{Output, Plan, Registered, TokenScope, Tool};
@@ -26,6 +31,7 @@ const INSTRUCTIONS: &str = "\
 pub struct Tools;
 pub struct Prompt;
 pub struct Screen;
+pub struct FitImage;
 
 #[derive(Serialize, JsonSchema)]
 pub struct ToolsResult {
@@ -65,6 +71,17 @@ pub struct TextArgs {
 #[derive(Serialize, JsonSchema)]
 pub struct TextResult {
     text: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Screened {
+    /// Each is to be drawn as Markdown of its own. More text only ever adds to them.
+    parts: Vec<MarkdownPart>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct ImageArgs {
+    data: Base64,
 }
 
 impl Tool for Tools {
@@ -130,20 +147,46 @@ impl Tool for Screen {
 
     type Uses<'a> = Conversation<'a>;
     type Args = TextArgs;
-    type Output = TextResult;
+    type Output = Screened;
 
     /// The end of an unfinished answer is held back, since it could be the start of the canary.
     async fn plan(
         conversation: Self::Uses<'_>,
         TextArgs { text, is_partial }: TextArgs,
-    ) -> Result<Plan<'_, TextResult>> {
+    ) -> Result<Plan<'_, Screened>> {
         if let Some(canary) = conversation.canary() {
             canary.check(&text)?;
         }
         let end = text.len().saturating_sub(if is_partial { markdown::LOOKAHEAD + 4 } else { 0 });
-        Ok(Plan::answer(TextResult { text: markdown::disarmed(&text, end) }))
+        Ok(Plan::answer(Screened { parts: markdown::parts(&text, end) }))
     }
 }
+
+impl Tool for FitImage {
+    const NAME: &str = "fit_image";
+    const TITLE: &str = "Bring an image that the user has pasted within what a model takes";
+    const NEEDS: &[TokenScope] = &[];
+
+    type Uses<'a> = Walker<'a>;
+    type Args = ImageArgs;
+    type Output = Picture;
+
+    async fn plan(
+        walker: Self::Uses<'_>,
+        ImageArgs { data }: ImageArgs,
+    ) -> Result<Plan<'_, Picture>> {
+        let bytes = STANDARD.decode(&*data).unwrap_or_default();
+        match walker.workers.run(FitJob(bytes), image::PATIENCE_MS).await? {
+            Some(Fitted::Picture(picture, _)) => Ok(Plan::answer(picture)),
+            _ => Err(Code::InvalidArguments.because(
+                "The attached image is damaged, too large, or not a PNG, JPEG, GIF or WebP.",
+            )),
+        }
+    }
+}
+
+impl Output for Picture {}
+impl Output for Screened {}
 
 impl Output for ToolsResult {}
 impl Output for TextResult {}

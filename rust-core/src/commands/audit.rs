@@ -4,28 +4,47 @@ use std::collections::HashMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
+use super::audit_words::InWords;
 use super::{Done, NoArgs};
 use crate::error::{Code, Result, counted};
+use crate::field::Label;
 use crate::guard::fence::Fence;
-use crate::toolkit::capability::Logs;
+use crate::guard::redact;
+use crate::toolkit::capability::{Logs, RefusalLog};
 use crate::toolkit::{Output, Plan, TokenScope, Tool};
 
 type Record = Map<String, Value>;
 
 pub struct AuditList;
 pub struct AuditVerify;
+pub struct NoteLost;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Args {
     most: Option<usize>,
+    /// Only the records of this tool.
+    tool: Option<Label>,
+    /// Only those that were refused, or only the others.
+    refused: Option<bool>,
+    /// Only those whose words hold this, in any letter case.
+    text: Option<Label>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct LostArgs {
+    tool: Label,
+    /// What the call was about.
+    subject: Label,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct AuditResult {
     /// The oldest first.
     records: Vec<Record>,
+    /// One for each record.
+    in_words: Vec<InWords>,
 }
 
 impl Tool for AuditList {
@@ -39,9 +58,41 @@ impl Tool for AuditList {
 
     async fn plan(logs: Self::Uses<'_>, args: Args) -> Result<Plan<'_, AuditResult>> {
         let most = args.most.unwrap_or(usize::MAX);
-        let mut records = merged(logs.each(|log| log.records(most)).await?);
+        let text = args.text.as_deref().map(str::to_lowercase);
+        let is_wanted = |record: &Record| {
+            args.tool
+                .as_deref()
+                .is_none_or(|tool| record.get("tool").is_some_and(|own| own == tool))
+                && args.refused.is_none_or(|refused| InWords::is_refusal(record) == refused)
+                && text
+                    .as_deref()
+                    .is_none_or(|text| InWords::of(record).text.to_lowercase().contains(text))
+        };
+        let mut records = merged(logs.each(|log| log.records(most, &is_wanted)).await?);
         let records = records.split_off(records.len().saturating_sub(most));
-        Ok(Plan::answer(AuditResult { records }))
+        Ok(Plan::answer(AuditResult {
+            in_words: records.iter().map(InWords::of).collect(),
+            records,
+        }))
+    }
+}
+
+impl Tool for NoteLost {
+    const NAME: &str = "note_lost";
+    const TITLE: &str = "Record a request that was still waiting when its window closed";
+    const NEEDS: &[TokenScope] = &[];
+
+    type Uses<'a> = RefusalLog<'a>;
+    type Args = LostArgs;
+    type Output = Done;
+
+    async fn plan(
+        log: Self::Uses<'_>,
+        LostArgs { tool, subject }: LostArgs,
+    ) -> Result<Plan<'_, Done>> {
+        let [tool, subject] = [tool, subject].map(|text| redact::text(&text));
+        log.add(json!({ "event": "lost", "tool": tool, "outcome": "cancelled", "args": { "subject": subject } }), None).await;
+        Ok(Plan::answer(Done::saying("The request is recorded as lost.")))
     }
 }
 

@@ -3,11 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::review::{DiffResult, Revert};
 use crate::change::ChangedFile;
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::field::Label;
 use crate::guard::fence::Fence;
 use crate::store::history::Listed;
+use crate::store::record::{Author, Header};
 use crate::store::timestamp;
 use crate::toolkit::capability::History;
 use crate::toolkit::{Output, Plan, TokenScope, Tool};
@@ -16,6 +18,7 @@ use crate::undo::Wanted;
 use crate::workspace::{Intent, Workspace};
 
 pub struct Changes;
+pub struct ChangeDiff;
 pub struct Undo;
 
 #[derive(Deserialize, JsonSchema)]
@@ -33,11 +36,29 @@ pub struct ChangesResult {
 
 #[derive(Serialize, JsonSchema)]
 struct JournalEntry {
+    #[serde(flatten)]
+    made: Authorship,
+    files: Vec<ChangedFile>,
+    is_undone: bool,
+    /// Whether it takes something back, so that to undo it is to redo that.
+    is_undo: bool,
+}
+
+/// Who made a change, when, and why.
+#[derive(Serialize, JsonSchema)]
+pub struct Authorship {
     change_id: String,
     time: String,
     tool: String,
-    files: Vec<ChangedFile>,
-    is_undone: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    author: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    explanation: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct DiffArgs {
+    change_id: Label,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -49,6 +70,9 @@ pub struct UndoArgs {
     /// Several changes, in place of `change_id`. Those that are already undone are passed over.
     #[schemars(with = "Option<Vec<Label>>")]
     change_ids: Option<Vec<String>>,
+    /// Answers in a chat, the newest first. The first of which anything stands is undone.
+    #[schemars(with = "Option<Vec<Label>>")]
+    turns: Option<Vec<String>>,
 }
 
 impl Tool for Changes {
@@ -64,12 +88,14 @@ impl Tool for Changes {
         (history, workspace): Self::Uses<'_>,
         args: ChangesArgs,
     ) -> Result<Plan<'_, ChangesResult>> {
-        let entry = |listed: Listed| JournalEntry {
-            files: listed.files(workspace),
-            time: timestamp(listed.header.time),
-            change_id: listed.header.id,
-            tool: listed.header.tool,
-            is_undone: listed.is_undone,
+        let entry = |listed: Listed| {
+            let Header { id, time, tool, author, undoes, .. } = &listed.header;
+            JournalEntry {
+                made: Authorship::new(id, *time, tool, author.as_ref()),
+                files: listed.files(workspace),
+                is_undone: listed.is_undone,
+                is_undo: !undoes.is_empty() || tool == Revert::NAME,
+            }
         };
         let mut changes = vec![];
         let mut unreadable = vec![];
@@ -90,6 +116,23 @@ impl Tool for Changes {
     }
 }
 
+impl Tool for ChangeDiff {
+    const NAME: &str = "change_diff";
+    const TITLE: &str = "Show what one change did";
+    const NEEDS: &[TokenScope] = &[];
+
+    type Uses<'a> = History<'a>;
+    type Args = DiffArgs;
+    type Output = DiffResult;
+
+    async fn plan(history: Self::Uses<'_>, args: DiffArgs) -> Result<Plan<'_, DiffResult>> {
+        let listed = history.all().flatten().find(|listed| listed.header.id == *args.change_id);
+        let listed = listed
+            .ok_or_else(|| Code::NotFound.because("The journal no longer has that change."))?;
+        Ok(Plan::answer(DiffResult { diff: history.net_diff([&listed], None)?.into() }))
+    }
+}
+
 impl Tool for Undo {
     const NAME: &str = "undo";
     const TITLE: &str = "Undo changes";
@@ -100,19 +143,42 @@ impl Tool for Undo {
     type Output = UndoResult;
 
     async fn plan(history: Self::Uses<'_>, args: UndoArgs) -> Result<Plan<'_, UndoResult>> {
-        let wanted = match (&args.change_ids, args.change_id.as_deref()) {
-            (Some(ids), _) => Wanted::Several(ids),
-            (None, Some(id)) if args.since => Wanted::Since(id),
-            (None, Some(id)) => Wanted::One(id),
-            (None, None) => Wanted::Newest,
-        };
+        let of_turn = args.turns.as_deref().map(|turns| history.ids_of_first_standing(turns));
+        let wanted =
+            match (of_turn.as_ref().or(args.change_ids.as_ref()), args.change_id.as_deref()) {
+                (Some(ids), _) => Wanted::Several(ids),
+                (None, Some(id)) if args.since => Wanted::Since(id),
+                (None, Some(id)) => Wanted::One(id),
+                (None, None) => Wanted::Newest,
+            };
         Ok(UndoResult::plan(history.plan_undo(wanted, Intent::User)?))
+    }
+}
+
+impl Authorship {
+    pub fn new(id: &str, time: u64, tool: &str, author: Option<&Author>) -> Self {
+        Self {
+            change_id: id.to_owned(),
+            time: timestamp(time),
+            tool: tool.to_owned(),
+            author: author.map(|author| author.name.clone()),
+            explanation: author.and_then(|author| author.explanation.clone()),
+        }
+    }
+}
+
+impl std::fmt::Display for Authorship {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{} {}", self.change_id, self.tool)?;
+        self.author.iter().try_for_each(|author| write!(out, " by {author}"))?;
+        self.explanation.iter().try_for_each(|why| write!(out, ": {why}"))
     }
 }
 
 impl Output for ChangesResult {
     fn text(&self, _: &Fence) -> String {
-        let entry = |JournalEntry { change_id, time, tool, files, is_undone }: &JournalEntry| {
+        let entry = |JournalEntry { made, files, is_undone, .. }: &JournalEntry| {
+            let Authorship { change_id, time, tool, .. } = made;
             let files: String = files.iter().map(|file| format!("    {file}\n")).collect();
             let note = if *is_undone { "  (undone)" } else { "" };
             format!("{change_id}  {time}  {tool}{note}\n{files}")

@@ -4,6 +4,7 @@
 mod access;
 mod agent;
 mod audit;
+mod audit_words;
 mod check;
 mod chores;
 mod doctor;
@@ -13,6 +14,7 @@ mod indexes;
 mod journal;
 mod memory;
 mod restrict;
+mod review;
 mod review_rules;
 mod setup;
 mod state;
@@ -33,6 +35,12 @@ pub fn registry() -> Registry {
         Registered::new::<review_rules::ReviewRules>(),
         Registered::new::<journal::Changes>(),
         Registered::new::<journal::Undo>(),
+        Registered::new::<journal::ChangeDiff>(),
+        Registered::new::<review::Review>(),
+        Registered::new::<review::ReviewDiff>(),
+        Registered::new::<review::Keep>(),
+        Registered::new::<review::Revert>(),
+        Registered::new::<audit::NoteLost>(),
         Registered::new::<audit::AuditList>(),
         Registered::new::<audit::AuditVerify>(),
         Registered::new::<access::Status>(),
@@ -47,6 +55,7 @@ pub fn registry() -> Registry {
         Registered::new::<agent::Tools>(),
         Registered::new::<agent::Prompt>(),
         Registered::new::<agent::Screen>(),
+        Registered::new::<agent::FitImage>(),
         Registered::new::<tokens::TokenCreate>(),
         Registered::new::<tokens::TokenList>(),
         Registered::new::<tokens::TokenRotate>(),

@@ -1,6 +1,7 @@
 //! The taxonomy of refusals and failures. Every message names the cause and the next step.
 
 mod details;
+mod for_user;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -109,8 +110,9 @@ impl Error {
         self
     }
 
-    /// Adds what an agent is not told: where Cordon's own file is.
+    /// Speaks to the user, and adds what an agent is not told: where Cordon's own file is.
     pub fn for_the_user(mut self) -> Self {
+        self.0.error = for_user::reworded(&self.0.error);
         if let Some(path) = self.0.state_file.take() {
             self.0.error += &format!(" Its path is {}.", quoted(&path));
         }

@@ -48,6 +48,13 @@ pub struct RequestedFile {
     pub texts: Option<[String; 2]>,
     /// Where those texts differ.
     pub hunks: Vec<Hunk>,
+    /// Its part of the request's diff.
+    pub diff: String,
+    /// As the editor spells it.
+    pub absolute_path: String,
+    /// Whether the rest can be allowed without it, and without any one of its hunks.
+    pub can_untick: bool,
+    pub can_untick_hunks: bool,
 }
 
 /// A way to say yes.
@@ -102,10 +109,18 @@ impl ApprovalRequest {
 
     pub fn for_change(workspace: &Workspace, changes: &ChangeSet) -> Self {
         let mut unified = UnifiedDiff::new(workspace.settings());
+        let separable = changes.separable();
         let mut files = vec![];
         for file_diff in changes.file_diffs(Wording::AsSent) {
+            let start = unified.text().len();
             file_diff.write_to(&mut unified);
-            files.push(RequestedFile::new(workspace, file_diff));
+            let can_untick = separable.contains(file_diff.file.path.real());
+            files.push(RequestedFile::new(
+                workspace,
+                file_diff,
+                &unified.text()[start..],
+                can_untick,
+            ));
         }
         let mut names: Vec<String> =
             files.iter().take(MOST_NAMED).map(RequestedFile::name).collect();
@@ -132,13 +147,19 @@ impl ApprovalRequest {
 }
 
 impl RequestedFile {
-    fn new(workspace: &Workspace, FileDiff { file, texts, .. }: FileDiff) -> Self {
+    fn new(workspace: &Workspace, file_diff: FileDiff, diff: &str, can_untick: bool) -> Self {
+        let can_untick_hunks = can_untick && file_diff.has_separable_hunks();
+        let FileDiff { file, texts, .. } = file_diff;
         let landing = workspace.show(file.path.place());
         let mut requested = Self {
             file: file.summary(),
             through_link_to: (landing != file.path.shown()).then_some(landing),
             texts: None,
             hunks: vec![],
+            diff: diff.to_owned(),
+            absolute_path: workspace.as_given(file.path.requested()).as_str().to_owned(),
+            can_untick,
+            can_untick_hunks,
         };
         if let Some(texts) = texts {
             let sides = [texts.old.as_ref(), texts.new.as_ref()];
@@ -243,9 +264,14 @@ pub fn distrusted(provenance: Option<String>, suspension: Option<String>) -> Err
 }
 
 pub fn rejected(reason: Option<&str>) -> Error {
-    let next = match reason.map(str::trim).filter(|reason| !reason.is_empty()) {
+    Code::Rejected
+        .because(format!("The user rejected this, and nothing was done. {}", their_word(reason)))
+}
+
+/// What an agent is told after a no.
+pub fn their_word(reason: Option<&str>) -> String {
+    match reason.map(str::trim).filter(|reason| !reason.is_empty()) {
         Some(reason) => format!("They say: {}", crate::text::lines::excerpt(reason, 0, 2000)),
         None => "Ask what they want instead.".to_owned(),
-    };
-    Code::Rejected.because(format!("The user rejected this, and nothing was done. {next}"))
+    }
 }

@@ -19,6 +19,7 @@ const MOST_SIDE: u32 = 2000;
 const MOST_BYTES: usize = 750_000;
 /// A small file can unpack to gigabytes.
 pub const MOST_PIXELS: u64 = 64_000_000;
+pub const PATIENCE_MS: u64 = 30_000;
 const JPEG_QUALITY: u8 = 85;
 
 /// An image for a model.

@@ -6,14 +6,17 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::pipeline::Call;
+use crate::change::Unticked;
 use crate::error::{Code, Error, Result};
 use crate::guard::approval::{self, ApprovalRequest, Choice, NOBODY_TO_ASK, PATIENCE_MS};
 use crate::guard::permission::{Circumstances, Permission, Verdict};
+use crate::guard::redact;
 use crate::question::{Ask, Question, Unanswered};
 use crate::toolkit::TokenScope;
 use crate::work::Deadline;
 
-const MOST_LOGGED_GRANTS: usize = 20;
+/// Of the grants and the files that an answer is about.
+const MOST_LOGGED: usize = 20;
 
 /// Put this request to the user.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -29,6 +32,8 @@ pub enum Approval {
     Decision(Decision),
     /// The user has granted something in answer to another request, which may cover this one.
     Reconsider,
+    /// The user has typed in a file of the change.
+    Outdated,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -36,15 +41,21 @@ pub struct Decision {
     choice: Choice,
     /// The request's own.
     hash: String,
-    /// Why the user rejects it, for the agent.
+    /// Why the user rejects it or a part of it, for the agent.
     reason: Option<String>,
+    /// The parts of a change that are not to be made.
+    #[serde(default)]
+    unticked: Vec<Unticked>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
 pub enum Authorised {
     ByGrant,
     /// The user has been shown the request.
     AfterAsking,
+    /// The user has allowed all but these parts of a change, perhaps with a reason.
+    InPart(Vec<Unticked>, Option<String>),
+    /// It is not: the change has to be moved onto the user's typing, and shown again.
+    Outdated,
 }
 
 impl Question for Approve {
@@ -87,12 +98,14 @@ impl Call {
         before_asking();
         let arrivals = self.session.taint.borrow().arrivals;
         let deadline = Deadline::after(PATIENCE_MS.into(), self.shared.host.now());
-        let choice = loop {
+        let is_change = matches!(permission, Permission::Change(..));
+        let (choice, authorised) = loop {
             request.explanation = self.trace.borrow().explanation.clone();
             match self.put_to_user(&request, &deadline).await? {
                 Approval::Decision(decision) => break self.accept(&request, decision).await?,
-                Approval::Reconsider => match self.judge(permission)? {
-                    Verdict::Granted => break Choice::Once,
+                Approval::Outdated if is_change => return Ok(Authorised::Outdated),
+                Approval::Reconsider | Approval::Outdated => match self.judge(permission)? {
+                    Verdict::Granted => break (Choice::Once, Authorised::AfterAsking),
                     Verdict::Ask(renewed) => request = renewed,
                 },
             }
@@ -103,7 +116,7 @@ impl Call {
         let is_for_writes = matches!(permission, Permission::Change(..) | Permission::Run(_));
         taint.is_restored |=
             is_for_writes && choice == Choice::Session && taint.arrivals == arrivals;
-        Ok(Authorised::AfterAsking)
+        Ok(authorised)
     }
 
     /// Fails if it would and there is nobody to ask.
@@ -149,27 +162,59 @@ impl Call {
     }
 
     /// Logs the decision, and gives the session what it grants. A choice not offered is a no.
-    async fn accept(&self, request: &ApprovalRequest, decision: Decision) -> Result<Choice> {
+    async fn accept(
+        &self,
+        request: &ApprovalRequest,
+        decision: Decision,
+    ) -> Result<(Choice, Authorised)> {
         if decision.hash != request.hash {
             return Err(Code::Rejected.because(
                 "The answer was to another request, so nothing was done. Make the call again.",
             ));
         }
-        let offer = request.offers.iter().find(|offer| offer.choice == decision.choice);
+        let Decision { choice, reason, unticked, .. } = decision;
+        let left_out: Vec<_> =
+            unticked.iter().filter_map(|part| request.files.get(part.file)).collect();
+        // A grant would let the agent write what was left out with its next call.
+        let is_possible =
+            unticked.is_empty() || choice == Choice::Once && left_out.len() == unticked.len();
+        let offer = request.offers.iter().find(|offer| offer.choice == choice && is_possible);
         let (choice, grants) = match offer {
             Some(offer) => (offer.choice, offer.grants.clone()),
             None => (Choice::Reject, vec![]),
         };
-        let named: Vec<String> =
-            grants.iter().take(MOST_LOGGED_GRANTS).map(ToString::to_string).collect();
-        let event =
-            json!({ "event": "approval", "hash": request.hash, "choice": choice, "grants": named });
+        let named: Vec<String> = grants.iter().take(MOST_LOGGED).map(ToString::to_string).collect();
+        let files: Vec<String> = request
+            .files
+            .iter()
+            .take(MOST_LOGGED)
+            .map(|one| redact::text(&one.file.to_string()))
+            .collect();
+        let left_out: Vec<String> = left_out
+            .iter()
+            .take(MOST_LOGGED)
+            .map(|one| redact::text(&one.file.file_path))
+            .collect();
+        let event = json!({
+            "event": "approval",
+            "hash": request.hash,
+            "choice": choice,
+            "grants": named,
+            "args": self.trace.borrow().args,
+            "files": Some(files).filter(|files| !files.is_empty()),
+            "left_out": Some(left_out).filter(|files| !files.is_empty()),
+        });
         self.log(event).await?;
         if choice == Choice::Reject {
-            return Err(approval::rejected(decision.reason.as_deref()));
+            return Err(approval::rejected(reason.as_deref()));
         }
         self.session.given.borrow_mut().add(grants);
-        Ok(choice)
+        let authorised = if unticked.is_empty() {
+            Authorised::AfterAsking
+        } else {
+            Authorised::InPart(unticked, reason)
+        };
+        Ok((choice, authorised))
     }
 }
 

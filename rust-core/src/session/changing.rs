@@ -7,12 +7,13 @@ use serde_json::json;
 
 use super::authorise::Authorised;
 use super::pipeline::Call;
+use super::present::Partial;
 use super::setup::Setup;
 use super::{Changed, editor, syntax};
 use crate::change::{ChangeSet, ChangedFile, Wording};
-use crate::error::{Code, Result};
+use crate::error::{Code, Error, Result};
 use crate::guard::permission::Permission;
-use crate::guard::redact;
+use crate::guard::{approval, redact};
 use crate::store::commit::{self, Written};
 use crate::store::lock::ChangeLock;
 use crate::toolkit::Registered;
@@ -42,12 +43,21 @@ impl Call {
         let planned_in = planned_in.workspace.reaching(&changes.outside)?;
         let projects = changes.projects_to_keep_it(&planned_in);
         self.trace.borrow_mut().projects = projects.clone();
-        self.check_changeable(&planned_in, &changes)?;
-        if !self.is_user() {
-            changes.check_moves_keep_masks(&planned_in)?;
-        }
-        let permission = Permission::Change(&planned_in, &changes);
-        let authorised = self.authorise(permission, || *held = None).await?;
+        let authorised = self.authorise_change(&planned_in, &mut changes, held).await?;
+        let left_out = match &authorised {
+            Authorised::InPart(unticked, reason) => {
+                let left_out = changes.leave_out(&planned_in, unticked)?;
+                if changes.files.is_empty() {
+                    return Err(approval::rejected(reason.as_deref()));
+                }
+                Some(Partial {
+                    left_out,
+                    written: changes.summary(),
+                    word: approval::their_word(reason.as_deref()),
+                })
+            }
+            _ => None,
+        };
 
         // A worker parses while the disk flushes, unless a step for the editor would come between.
         let mut parsing = syntax::Parsing::new(self, &planned_in, &changes);
@@ -65,13 +75,45 @@ impl Call {
         match attempt {
             Attempt::Made { changed, mut warnings } => {
                 warnings.extend(parsing.warnings().await);
-                Ok(Attempt::Made { changed, warnings })
+                Ok(Attempt::Made { changed: Changed { partial: left_out, ..changed }, warnings })
             }
-            Attempt::Outdated if authorised == Authorised::AfterAsking => Err(Code::Stale.because(
-                "A file changed while the user was being asked. \
-                 Nothing was changed. Read it again, and send the change anew.",
-            )),
-            Attempt::Outdated => Ok(Attempt::Outdated),
+            Attempt::Outdated if matches!(authorised, Authorised::ByGrant) => Ok(Attempt::Outdated),
+            Attempt::Outdated => Err(changed_while_asking()),
+        }
+    }
+
+    /// In the editor, a change follows the user's typing elsewhere in its files, and is shown afresh.
+    async fn authorise_change(
+        &self,
+        planned_in: &Workspace,
+        changes: &mut ChangeSet,
+        held: &mut Option<ChangeLock>,
+    ) -> Result<Authorised> {
+        self.check_changeable(planned_in, changes)?;
+        if !self.is_user() {
+            changes.check_moves_keep_masks(planned_in)?;
+        }
+        let mut was_asked = false;
+        loop {
+            let authorised =
+                self.authorise(Permission::Change(planned_in, changes), || *held = None).await?;
+            if matches!(authorised, Authorised::ByGrant) {
+                return Ok(if was_asked { Authorised::AfterAsking } else { authorised });
+            }
+            was_asked = true;
+            let is_answered = !matches!(authorised, Authorised::Outdated);
+            if is_answered && !self.config.has_editor {
+                return Ok(authorised);
+            }
+            let shown = changes.hash();
+            let workspace = self.setup()?.workspace.reaching(&changes.outside)?;
+            if !workspace.has_roots_of(planned_in) || !changes.rebase(&workspace)? {
+                return Err(changed_while_asking());
+            }
+            self.check_changeable(&workspace, changes)?;
+            if is_answered && changes.hash() == shown {
+                return Ok(authorised);
+            }
         }
     }
 
@@ -112,7 +154,7 @@ impl Call {
         let commit = lock.begin();
         let change_id = commit.id.clone();
         self.announce_change(&change_id, changes).await?;
-        let written = commit.write(workspace, changes, tool.name)?;
+        let written = commit.write(workspace, changes, tool.name, self.author())?;
         let projects = lock.projects.clone();
         drop(lock);
         let Written::All(hashes) = written else { return self.withdraw(&change_id).await };
@@ -125,7 +167,8 @@ impl Call {
             self.session.seen.borrow_mut().note_changes(changes, &hashes);
         }
         let new_errors = self.new_errors(workspace, changes).await;
-        let changed = Changed { change_id: change_id.into(), diff: diff.into(), new_errors };
+        let changed =
+            Changed { change_id: change_id.into(), diff: diff.into(), new_errors, partial: None };
         Ok(Attempt::Made { changed, warnings })
     }
 
@@ -151,4 +194,11 @@ impl Call {
         self.log(json!({ "event": "rollback", "change_id": id })).await?;
         Ok(Attempt::Outdated)
     }
+}
+
+fn changed_while_asking() -> Error {
+    Code::Stale.because(
+        "A file changed while the user was being asked. \
+         Nothing was changed. Read it again, and send the change anew.",
+    )
 }

@@ -72,6 +72,8 @@ pub struct Caller {
     pub format: Format,
     /// Calls with the same name share what they have read and been granted.
     pub session: String,
+    /// The answer in a chat that the call is a part of.
+    pub turn: Option<String>,
     /// Calls with the same name share their rates.
     pub client: String,
     /// The id of the token that the gate admitted. It is a session and a client of its own, and has

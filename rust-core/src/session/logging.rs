@@ -23,7 +23,7 @@ pub struct Trace {
     pub projects: Vec<String>,
     pub change_id: Option<String>,
     /// A change or an effect is logged before it is made, and only again if it then fails.
-    is_announced: bool,
+    pub is_announced: bool,
     /// Whether it is its client's first call in this process.
     pub is_first: bool,
     pub is_in_repository: bool,

@@ -2,6 +2,7 @@
 //! stages for the caller's session.
 
 mod admit;
+mod author;
 mod authorise;
 mod changing;
 mod config;

@@ -172,6 +172,8 @@ impl Call {
         let isolates = self.last_setup().is_none_or(|setup| setup.settings().web_isolate);
         let fence = Fence { host: isolates.then_some(&*self.shared.host) };
         let outcome = if self.is_user() { outcome.map_err(Error::for_the_user) } else { outcome };
+        let failure = outcome.as_ref().err().filter(|_| self.config.has_editor && !self.is_user());
+        let error_for_user = failure.map(|error| error.clone().for_the_user().to_string());
         let mut presented = match (outcome, tool) {
             (Ok(success), _) => present::success(success, self.caller.format, &fence),
             (Err(error), Some(tool)) => {
@@ -189,6 +191,7 @@ impl Call {
         Reply {
             tool: tool.map(|tool| tool.name),
             explanation,
+            error_for_user,
             is_text_alone,
             ..presented.into_reply(cap)
         }

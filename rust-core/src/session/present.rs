@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 use super::editor::Problem;
 use super::pipeline::Success;
 use super::{Format, Reply};
+use crate::change::{ChangedFile, LeftOut};
 use crate::error::{Error, Failure};
 use crate::field::{DiffText, Label, Role, Roles, fields_of};
 use crate::guard::fence::Fence;
@@ -33,6 +34,19 @@ pub struct Changed {
     /// What the editor newly reports in the changed files.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub new_errors: Vec<Problem>,
+    #[serde(flatten)]
+    pub partial: Option<Partial>,
+}
+
+/// Of a change that the user allowed only in part. The tool's own counts are of what was asked for.
+#[derive(Serialize, JsonSchema)]
+pub struct Partial {
+    pub left_out: LeftOut,
+    /// Takes the place of a tool's own list.
+    #[serde(rename = "files")]
+    pub written: Vec<ChangedFile>,
+    #[serde(skip)]
+    pub word: String,
 }
 
 /// A result, with its fields still apart by the type that they come from.
@@ -52,9 +66,12 @@ pub fn success(
     format: Format,
     fence: &Fence,
 ) -> Presented {
-    let text = || {
-        let change = changed.as_ref().map(|changed| changed.text(fence, output.needs_diff()));
-        output.text(fence) + &change.unwrap_or_default()
+    let text = || match &changed {
+        Some(changed @ Changed { partial: Some(partial), .. }) => {
+            partial.text(fence) + &changed.text(fence, true)
+        }
+        Some(changed) => output.text(fence) + &changed.text(fence, output.needs_diff()),
+        None => output.text(fence),
     };
     Presented {
         output: output.fields(),
@@ -114,7 +131,15 @@ impl Presented {
         if !warnings.is_empty() {
             result.insert("warnings".to_owned(), warnings.into());
         }
-        Reply { tool: None, explanation: None, result, text: parts, images, is_text_alone: false }
+        Reply {
+            tool: None,
+            explanation: None,
+            result,
+            text: parts,
+            error_for_user: None,
+            images,
+            is_text_alone: false,
+        }
     }
 }
 
@@ -126,6 +151,18 @@ impl Changed {
         let errors = fence.around("editor", &self.new_errors.iter().map(error).collect::<String>());
         let diff = if with_diff { fence.around_diff(&self.diff) } else { String::new() };
         format!("{diff}{errors}[change_id: {}]\n", self.change_id)
+    }
+}
+
+impl Partial {
+    fn text(&self, fence: &Fence) -> String {
+        let files: Vec<String> = self.left_out.files.iter().map(ToString::to_string).collect();
+        format!(
+            "The user allowed only a part of this. {} Left out, wholly or in part: {}. This was NOT made:\n{}This was made:\n",
+            self.word,
+            files.join(", "),
+            fence.around_diff(&self.left_out.diff)
+        )
     }
 }
 

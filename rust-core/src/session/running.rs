@@ -238,6 +238,7 @@ impl Call {
         let changed = change_id.map(|id| Changed {
             change_id: id.into(),
             diff: changes.diff(workspace, &mut masker, &limits).into(),
+            partial: None,
             new_errors: vec![],
         });
         let ran =

@@ -108,7 +108,12 @@ impl Call {
         let Handled { taken, exposed } =
             scene.watch.handle(self.store.disk(), &scene.workspace, arrivals, &others);
         if !taken.is_empty() {
-            let id = lock.record_observed(observed::WATCH, &scene.workspace, &taken)?;
+            let id = lock.record_observed(
+                observed::WATCH,
+                self.author_of_command(),
+                &scene.workspace,
+                &taken,
+            )?;
             let files = observed::as_shown(&scene.workspace, &observed::summary(&taken));
             scene
                 .watch
@@ -187,7 +192,8 @@ impl Call {
         let projects: BTreeSet<String> =
             inner.chain(workspace.projects()).filter(is_touched).collect();
         let lock = self.lock_regardless(&Vec::from_iter(projects)).await?;
-        lock.record_observed(observed::COMMAND, workspace, differences).map(Some)
+        lock.record_observed(observed::COMMAND, self.author_of_command(), workspace, differences)
+            .map(Some)
     }
 
     fn others(&self, scene: &Scene) -> Others {

@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::guard::rates::Usage;
 use crate::host::Host;
 use crate::index::OpenIndexes;
+use crate::review::Replay;
 use crate::sandbox::machine::Programs;
 use crate::sandbox::others::EditorActs;
 use crate::sandbox::policy::system::PrivateSettings;
@@ -32,6 +33,7 @@ pub struct Shared {
     /// By client.
     pub usage: RefCell<BTreeMap<String, Usage>>,
     pub open_indexes: OpenIndexes,
+    pub replay: RefCell<Replay>,
     pub documents: Rc<RefCell<Documents>>,
     pub refusals: RefCell<RefusalCount>,
     /// The sandbox that has held on decoys.
@@ -55,6 +57,7 @@ impl Shared {
             sessions,
             documents: Rc::default(),
             open_indexes: OpenIndexes::default(),
+            replay: RefCell::default(),
             usage: RefCell::default(),
             refusals: RefCell::default(),
             proved: RefCell::default(),
@@ -67,6 +70,7 @@ impl Shared {
         self.store.replace(open_store(&self.host, &config)?);
         self.config.replace(Rc::new(config));
         self.setup.take();
+        self.replay.take();
         Ok(())
     }
 

@@ -91,6 +91,9 @@ pub struct Reply {
     pub result: Map<String, Value>,
     /// What a model is shown, if the door asked for it, in parts that a chat passes on whole.
     pub text: Vec<String>,
+    /// In the editor, a failure's message as the user is to read it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error_for_user: Option<String>,
     /// What a model is shown after that text.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub images: Vec<Picture>,

@@ -11,7 +11,7 @@ use crate::guard::permission::Permission;
 use crate::guard::rates::Meter;
 use crate::question::Pending;
 use crate::toolkit::Registered;
-use crate::toolkit::capability::{Pipeline, Supplies};
+use crate::toolkit::capability::{HasPanel, Pipeline, Supplies};
 use crate::toolkit::session::Session;
 use crate::work::Workers;
 
@@ -25,6 +25,7 @@ impl Call {
             standing: &setup.standing,
             store: &self.store,
             open_indexes: &self.shared.open_indexes,
+            replay: &self.shared.replay,
             session: &self.session,
             sessions: &self.shared.sessions,
             pipeline: self,
@@ -33,6 +34,7 @@ impl Call {
             programs: mailbox,
             room: self.room(setup.settings()),
             audience: self.audience(),
+            has_panel: HasPanel(self.config.has_editor),
             pdfs: mailbox,
             language_server: self.config.has_editor.then_some(mailbox),
             network: mailbox,

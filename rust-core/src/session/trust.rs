@@ -1,8 +1,5 @@
 //! What a call does to its session's taint, and what the session notes of all that it is shown.
 
-use std::collections::BTreeMap;
-
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::pipeline::Call;
@@ -10,33 +7,8 @@ use super::present::Presented;
 use super::setup::Setup;
 use crate::error::Result;
 use crate::field::Role;
-use crate::store::state_file::StateFile;
+use crate::store::taint::KeptTaint;
 use crate::toolkit::session::Session;
-
-const MOST_KEPT: usize = 2000;
-
-/// The taint of sessions whose conversation outlasts the engine, by their name.
-#[derive(Default, Serialize, Deserialize)]
-struct KeptTaint {
-    sessions: BTreeMap<String, Vec<String>>,
-}
-
-impl StateFile for KeptTaint {
-    const NAME: &str = "taint.json";
-}
-
-impl KeptTaint {
-    fn set(&mut self, name: &str, sources: &[String]) {
-        self.sessions.insert(name.to_owned(), sources.to_vec());
-        self.sessions.retain(|_, sources| !sources.is_empty());
-        // A chat's name starts with the time that it began.
-        if self.sessions.len() > MOST_KEPT
-            && let Some(oldest) = self.sessions.keys().find(|name| !name.is_empty()).cloned()
-        {
-            self.sessions.remove(&oldest);
-        }
-    }
-}
 
 impl Call {
     /// Brings back the taint that the session had before a reload.

@@ -162,7 +162,7 @@ impl Settings {
             return Ok(Self::default());
         }
         let settings: Self = serde_path_to_error::deserialize(Value::Object(given))
-            .map_err(|error| invalid(&error.path().to_string(), &error.inner().to_string()))?;
+            .map_err(|error| invalid(&error.path().to_string(), &in_json_words(error.inner())))?;
         settings.check()?;
         Ok(settings)
     }
@@ -192,6 +192,21 @@ impl Settings {
         }
         Ok(())
     }
+}
+
+/// The library names the types of Rust.
+fn in_json_words(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    let wanted = match message.rsplit_once(", expected ").map(|(_, wanted)| wanted) {
+        Some("usize" | "u32" | "u64") => "a whole number from 0",
+        Some("f64") => "a number",
+        Some("a boolean") => "true or false",
+        Some("a sequence") => "a list",
+        Some("a string") => "text in quotes",
+        Some("a map") => "an object",
+        _ => return message,
+    };
+    format!("it must be {wanted}")
 }
 
 pub fn invalid(key: &str, reason: &str) -> Error {

@@ -109,7 +109,8 @@ impl Audit<'_> {
 
     /// Without its head a log starts a new chain after the old one, where `verify` finds the break.
     fn start_chain(&self) -> HostResult<Head> {
-        let last_seq = self.records(1).first().and_then(|last| last.get("seq")?.as_u64());
+        let last_seq =
+            self.records(1, &|_| true).first().and_then(|last| last.get("seq")?.as_u64());
         let seq = last_seq.unwrap_or(0);
         let first = self.files().first().copied().unwrap_or(seq + 1);
         let head = Head { first, file: seq + 1, seq, ..Head::default() };
@@ -133,13 +134,21 @@ impl Audit<'_> {
         Ok(file)
     }
 
-    /// The newest `most` records, oldest first. A line that is no record is passed over: `verify`
+    /// The newest `most` records that are wanted, oldest first. A line that is no record is passed over: `verify`
     /// reports it.
-    pub fn records(&self, most: usize) -> Vec<Map<String, Value>> {
+    pub fn records(
+        &self,
+        most: usize,
+        is_wanted: &dyn Fn(&Map<String, Value>) -> bool,
+    ) -> Vec<Map<String, Value>> {
         let of_file = |first| -> Vec<_> {
             let bytes = self.read(first).unwrap_or_default();
             let newest_first = bytes.rsplit(|byte| *byte == b'\n');
-            newest_first.filter_map(|line| serde_json::from_slice(line).ok()).take(most).collect()
+            newest_first
+                .filter_map(|line| serde_json::from_slice(line).ok())
+                .filter(is_wanted)
+                .take(most)
+                .collect()
         };
         let mut records: Vec<_> =
             self.files().into_iter().rev().flat_map(of_file).take(most).collect();

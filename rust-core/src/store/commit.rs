@@ -6,7 +6,7 @@ use super::checked_write::Setback;
 use super::journal::Journal;
 use super::lock::ChangeLock;
 use super::order::{self, Source};
-use super::record::{Body, Header, Record, VERSION};
+use super::record::{Author, Body, Header, Record, VERSION};
 use super::rollback::Progress;
 use crate::change::{ChangeSet, ChangedFile, FileChange, Hashes, Side};
 use crate::error::{Code, Error, Result, quoted};
@@ -65,7 +65,13 @@ impl ChangeLock {
 
 impl Commit<'_> {
     /// The change set has been refreshed under the lock.
-    pub fn write(self, workspace: &Workspace, changes: &ChangeSet, tool: &str) -> Result<Written> {
+    pub fn write(
+        self,
+        workspace: &Workspace,
+        changes: &ChangeSet,
+        tool: &str,
+        author: Author,
+    ) -> Result<Written> {
         let hashes: Vec<Hashes> = changes.files.iter().map(FileChange::hashes).collect();
         let mut body = Body::default();
         let planned = order::in_order(changes, &hashes, workspace, &mut body);
@@ -81,6 +87,7 @@ impl Commit<'_> {
             undoes: changes.undoes.clone(),
             files: changes.summary(),
             absolute_files: absolute_summary(workspace, changes),
+            author: Some(author),
             operations,
         };
         let line = serde_json::to_string(&header).unwrap_or_default() + "\n";

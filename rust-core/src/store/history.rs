@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::Store;
 use super::record::{Header, MOST_BYTES, Record, Unreadable};
+use super::{Store, observed};
 use crate::change::ChangedFile;
 use crate::error::{Code, Error};
 use crate::host::{HostError, OpenFile, Purpose, read_unchecked};
@@ -172,6 +172,12 @@ pub(super) struct RecordFolder {
 }
 
 impl Listed {
+    /// Whether it is neither undone nor an undo. What the watch took away only comes back when its
+    /// own id is named.
+    pub fn stands(&self) -> bool {
+        self.header.tool != observed::WATCH && !self.is_undone && self.header.undoes.is_empty()
+    }
+
     /// The files as this workspace spells them, whichever folder the change was made from.
     pub fn files(&self, workspace: &Workspace) -> Vec<ChangedFile> {
         if self.header.absolute_files.is_empty() {

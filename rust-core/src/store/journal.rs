@@ -82,6 +82,12 @@ impl<'a> Journal<'a> {
         Ok(())
     }
 
+    /// Differs once a change has been added to a project's journal.
+    pub(super) fn revision(store: &Store, project: &str) -> Vec<u8> {
+        let tally = store.project_folder(project).join("journal").join("tally");
+        read_unchecked(&*store.host, tally.as_str(), TALLY_BYTES).unwrap_or_default()
+    }
+
     fn trim_to(&mut self, limit: u64) {
         let host = &self.store.host;
         let mut names = self.store.names_in(&self.folder);

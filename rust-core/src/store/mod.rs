@@ -14,6 +14,7 @@ pub mod history;
 pub mod indexes;
 pub mod inventory;
 mod journal;
+pub mod kept;
 pub mod lock;
 pub mod memory;
 mod notices;
@@ -28,6 +29,7 @@ pub mod recovery;
 mod rollback;
 pub mod runs;
 pub mod state_file;
+pub mod taint;
 pub mod tokens;
 mod trouble;
 

@@ -1,7 +1,7 @@
 //! Journals a change that has been made already, by a command or against one.
 
 use super::lock::ChangeLock;
-use super::record::{Body, Contents, Entry, Header, Operation, VERSION};
+use super::record::{Author, Body, Contents, Entry, Header, Operation, VERSION};
 use crate::change::{Action, ChangedFile};
 use crate::error::Result;
 use crate::workspace::Workspace;
@@ -76,6 +76,7 @@ impl ChangeLock {
     pub fn record_observed(
         &self,
         tool: &str,
+        author: Author,
         workspace: &Workspace,
         differences: &[Difference],
     ) -> Result<String> {
@@ -102,6 +103,7 @@ impl ChangeLock {
             undoes: vec![],
             files: as_shown(workspace, &absolute_files),
             absolute_files,
+            author: Some(author),
             operations,
         };
         commit.keep_as_made(&header, body, workspace.settings().journal_bytes)?;

@@ -29,8 +29,26 @@ pub struct Header {
     /// The same by their absolute paths. Release 0.1.0 wrote none.
     #[serde(default)]
     pub absolute_files: Vec<ChangedFile>,
+    /// Release 0.1.0 wrote none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub author: Option<Author>,
     #[serde(rename = "steps")]
     pub operations: Vec<Operation>,
+}
+
+/// Who made a change, and why.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Author {
+    /// An agent may have chosen it.
+    pub name: String,
+    pub is_user: bool,
+    /// The agent's own words, which nobody has checked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub explanation: Option<String>,
+    /// The answer in a chat that it is a part of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub turn: Option<String>,
 }
 
 /// One thing done at resolved paths.

@@ -53,6 +53,11 @@ impl Decoded {
     }
 }
 
+/// A file's text without its masks, for the user's own eyes.
+pub fn unmasked(bytes: &[u8], encoding: &'static Encoding) -> String {
+    with_plain_endings(&encoding.decode(bytes).0).into_owned()
+}
+
 /// An argument as the view would have it.
 pub fn with_plain_endings(text: &str) -> Cow<'_, str> {
     fold_endings(text.into()).0

@@ -103,6 +103,11 @@ pub fn text_of<'a>(side: Option<&'a NamedText>) -> &'a str {
 }
 
 impl Hunk {
+    /// The runs of lines in it that differ.
+    pub fn differences(&self) -> &[difference::Hunk] {
+        &self.differences
+    }
+
     /// The line of the new text at which it first differs, or the one before a mere removal.
     pub fn first_new_line(&self, new: &str) -> usize {
         let first = &self.differences[0].new;
@@ -134,6 +139,16 @@ impl UnifiedDiff {
     pub fn new(limits: &Settings) -> Self {
         let room = Some(super::window::budget(limits).saturating_sub(CUT.len()));
         Self { text: String::new(), room, line_width: limits.max_line_chars }
+    }
+
+    /// One that nothing is cut from.
+    pub fn whole() -> Self {
+        Self { text: String::new(), room: Some(usize::MAX), line_width: usize::MAX }
+    }
+
+    /// What it holds so far.
+    pub fn text(&self) -> &str {
+        &self.text
     }
 
     pub fn is_full(&self) -> bool {

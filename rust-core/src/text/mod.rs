@@ -31,4 +31,4 @@ pub mod syntax;
 pub mod view;
 pub mod window;
 
-pub use decoded::with_plain_endings;
+pub use decoded::{unmasked, with_plain_endings};

@@ -60,7 +60,11 @@ impl Tool for Changes {
         let own = history.own();
         let under = args.path.map(|sent| workspace.resolve(&sent, Intent::Read)).transpose()?;
         let diff = match args.diff || under.is_some() {
-            true => Some(history.net_diff(&own, under.as_ref())?.into()),
+            true => Some(
+                history
+                    .net_diff(own.iter().filter(|listed| listed.stands()), under.as_ref())?
+                    .into(),
+            ),
             false => None,
         };
         let missing = history.own_ids().len() - own.len();

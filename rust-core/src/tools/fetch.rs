@@ -29,6 +29,8 @@ pub struct FetchResult {
     /// Where the page was, after redirects.
     url: Label,
     content: WebText,
+    /// The number of the first line of `content`.
+    start_line: usize,
     total_lines: usize,
     truncated: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -76,6 +78,7 @@ impl Tool for Fetch {
         Ok(Plan::answer(FetchResult {
             url: fetched.url.as_str().into(),
             content: content.into(),
+            start_line: first,
             total_lines,
             truncated: next_line.is_some() || is_cut,
             next_line,

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use regex_automata::meta::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +23,7 @@ use crate::search::{filter, starts};
 use crate::stream::Stream;
 use crate::text::window::Room;
 use crate::text::{kind, lines};
+use crate::toolkit::capability::HasPanel;
 use crate::toolkit::{Output, Plan, Source, TokenScope, Tool};
 use crate::workspace::{Batch, CheckedPath};
 
@@ -119,6 +121,9 @@ struct Match {
     line: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     cell: Option<usize>,
+    /// In the editor: where in `text` the match is, in UTF-16 units.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    span: Option<[usize; 2]>,
     #[schemars(with = "Content")]
     text: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -137,6 +142,8 @@ struct Searcher<'a> {
     page: std::ops::Range<usize>,
     passed: usize,
     room: usize,
+    /// Finds the match in a line again, where a panel will mark it.
+    marker: Option<Regex>,
     result: GrepResult,
 }
 
@@ -149,12 +156,12 @@ impl Tool for Grep {
         left out unless you ask.";
     const NEEDS: &[TokenScope] = &[TokenScope::Read];
 
-    type Uses<'a> = (Walker<'a>, &'a RefCell<Sketches>, Room);
+    type Uses<'a> = (Walker<'a>, &'a RefCell<Sketches>, Room, HasPanel);
     type Args = Args;
     type Output = GrepResult;
 
     async fn plan(
-        (walker, sketches, room): Self::Uses<'_>,
+        (walker, sketches, room, HasPanel(has_panel)): Self::Uses<'_>,
         args: Args,
     ) -> Result<Plan<'_, GrepResult>> {
         let workspace = walker.workspace;
@@ -180,6 +187,7 @@ impl Tool for Grep {
             page: offset..offset.saturating_add(args.max_matches.unwrap_or(DEFAULT_MATCHES)),
             passed: 0,
             room: room.size,
+            marker: if has_panel { Some(pattern.compile()?.regex) } else { None },
             result: GrepResult {
                 matches: (shape == Shape::Lines).then(Vec::new),
                 files: (shape == Shape::Files).then(Vec::new),
@@ -292,6 +300,7 @@ impl Searcher<'_> {
                     file_path: shown.as_str().into(),
                     line,
                     cell,
+                    span: self.marker.as_ref().and_then(|regex| span_in(&text, regex)),
                     text,
                     before,
                     after,
@@ -365,6 +374,11 @@ impl Output for GrepResult {
         ]
         .concat()
     }
+}
+
+fn span_in(text: &str, regex: &Regex) -> Option<[usize; 2]> {
+    let found = regex.find(text)?;
+    Some([found.start(), found.end()].map(|at| text[..at].encode_utf16().count()))
 }
 
 /// The matches in one file or cell under its name, with each line of context once.

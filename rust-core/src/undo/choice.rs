@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use crate::error::{Code, Error, Result, quoted};
 use crate::store::history::{BadRecord, Listed};
-use crate::store::observed;
 
 /// What an undo was asked for.
 #[derive(Clone, Copy)]
@@ -64,7 +63,7 @@ struct Reader<History> {
 impl<History: Iterator<Item = Result<Listed, BadRecord>>> Reader<History> {
     fn newest(&mut self) -> Result<Vec<String>> {
         while let Some(id) = self.read_next() {
-            if is_standing_change(self.get(&id)?) {
+            if self.get(&id)?.stands() {
                 return Ok(vec![id]);
             }
         }
@@ -73,7 +72,7 @@ impl<History: Iterator<Item = Result<Listed, BadRecord>>> Reader<History> {
 
     fn newest_of(&mut self, ids: &[String]) -> Result<Vec<String>> {
         for id in newest_first(ids) {
-            if self.has(&id) && is_standing_change(self.get(&id)?) {
+            if self.has(&id) && self.get(&id)?.stands() {
                 return Ok(vec![id]);
             }
         }
@@ -113,7 +112,7 @@ impl<History: Iterator<Item = Result<Listed, BadRecord>>> Reader<History> {
         let mut candidates = vec![id.to_owned()];
         while let Some(id) = candidates.pop() {
             match self.get(&id) {
-                Ok(listed) if is_standing_change(listed) => return true,
+                Ok(listed) if listed.stands() => return true,
                 Ok(listed) if !listed.is_undone => {}
                 _ => continue,
             }
@@ -158,11 +157,6 @@ impl<History: Iterator<Item = Result<Listed, BadRecord>>> Reader<History> {
         self.read.insert(id.clone(), next);
         Some(id)
     }
-}
-
-/// What the watch took away only comes back when its own id is named.
-fn is_standing_change(listed: &Listed) -> bool {
-    listed.header.tool != observed::WATCH && !listed.is_undone && listed.header.undoes.is_empty()
 }
 
 fn newest_first(ids: &[String]) -> Vec<String> {

@@ -42,6 +42,11 @@ pub fn plan(
     let mut changes = tree.finish()?;
     for file in &mut changes.files {
         file.is_sent_whole = false;
+        // Its old text came back at one place, and is masked by the env files of the place that it goes to.
+        if let Some(view) = file.after.view().filter(|_| file.moved_from.is_some()) {
+            file.after =
+                Tree::unlimited(workspace, intent).side_of(&file.path, view.bytes().to_vec())?;
+        }
         if workspace.is_hidden_env_file(&file.path) && file.moved_from.is_none() {
             file.seal(workspace);
         }

@@ -32,16 +32,25 @@ struct Followed {
 }
 
 struct Stretch {
-    before: Contents,
-    after: Contents,
+    before: Recorded,
+    after: Recorded,
+}
+
+struct Recorded {
+    contents: Contents,
+    /// The resolved path that it had then.
+    path: String,
 }
 
 impl<'a> Net<'a> {
-    /// A change and its undo cancel out, whoever undid it.
-    pub fn of(workspace: &'a Workspace, store: &Store, changes: &[Listed]) -> Result<Self> {
+    /// The oldest change comes first.
+    pub fn of<'l>(
+        workspace: &'a Workspace,
+        store: &Store,
+        changes: impl IntoIterator<Item = &'l Listed>,
+    ) -> Result<Self> {
         let mut net = Self { workspace, files: BTreeMap::new(), too_large: vec![] };
-        let stands = |listed: &&Listed| !listed.is_undone && listed.header.undoes.is_empty();
-        for listed in changes.iter().filter(stands) {
+        for listed in changes {
             workspace.check_cancelled()?;
             if listed.header.body_length() > MOST_RECORD_BYTES {
                 net.too_large.push(listed.header.id.clone());
@@ -74,7 +83,7 @@ impl<'a> Net<'a> {
         // The lines of a deleted file say least, and must not take the others' room.
         let mut files = Vec::from_iter(files);
         files.sort_by_key(|(_, file)| {
-            file.stretches.last().is_some_and(|last| last.after.is_absent())
+            file.stretches.last().is_some_and(|last| last.after.contents.is_absent())
         });
         for (path, Followed { origin, stretches }) in files {
             workspace.check_cancelled()?;
@@ -114,6 +123,8 @@ impl<'a> Net<'a> {
             return;
         }
         let stretches = &mut self.follow(path).stretches;
+        let [before, after] =
+            [before, after].map(|contents| Recorded { contents, path: path.to_owned() });
         match stretches.last_mut() {
             Some(last) if is_same(&last.after, &before) => last.after = after,
             _ => stretches.push(Stretch { before, after }),
@@ -137,40 +148,42 @@ fn write_file(
     mut stretches: Vec<Stretch>,
     unified: &mut UnifiedDiff,
 ) -> Result<()> {
-    let is_new = stretches.first().is_some_and(|first| first.before.is_absent());
+    let is_new = stretches.first().is_some_and(|first| first.before.contents.is_absent());
     if from.real() != to.real() && !is_new {
         unified.note(&format!("rename from {}", on_one_line(from.shown())));
         unified.note(&format!("rename to {}", on_one_line(to.shown())));
     }
     stretches.retain(|stretch| !is_same(&stretch.before, &stretch.after));
     for Stretch { before, after } in stretches {
-        let [before, after] = [before, after].map(|contents| side(workspace, from, to, contents));
+        let [before, after] = [before, after].map(|recorded| side(workspace, to, recorded));
         let changes = ChangeSet::from(FileChange::new(to.clone(), before?, after?));
         changes.file_diffs(Wording::AsSent).for_each(|file| file.write_to(unified));
     }
     Ok(())
 }
 
-/// Bytes that were masked more at the file's first place are not shown.
+/// Bytes that were masked more where they stood then are not shown.
 fn side(
     workspace: &Workspace,
-    from: &CheckedPath,
     to: &CheckedPath,
-    contents: Contents,
+    Recorded { contents, path }: Recorded,
 ) -> Result<Side> {
     let bytes = match contents {
         Contents::File { bytes, .. } => bytes,
         Contents::Link(target) => return Ok(Side::Link(target)),
         Contents::Absent | Contents::Folder { .. } => return Ok(Side::Absent),
     };
-    let [there, here] = [from, to].map(|path| workspace.masking(path.real().as_str()).known);
-    if !here.includes(&there) && masks::check_masked(from, &bytes, &there, &here).is_err() {
+    let [there, here] = [&path, to.real().as_str()].map(|real| workspace.masking(real).known);
+    if !here.includes(&there) && masks::check_masked(to, &bytes, &there, &here).is_err() {
         return Ok(Side::Binary(bytes.into()));
     }
     Tree::new(workspace, Intent::Read).side_of(to, bytes)
 }
 
-fn is_same(a: &Contents, b: &Contents) -> bool {
+fn is_same(
+    Recorded { contents: a, .. }: &Recorded,
+    Recorded { contents: b, .. }: &Recorded,
+) -> bool {
     match (a, b) {
         (Contents::Absent, Contents::Absent) => true,
         (Contents::Link(a), Contents::Link(b)) => a == b,

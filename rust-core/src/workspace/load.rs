@@ -30,6 +30,14 @@ impl Workspace {
             .map_or(Ok(Charset::default()), encoding::named)
     }
 
+    /// That of the innermost root that a resolved path lies in, or else of the first.
+    pub fn charset_at(&self, real: &str) -> Result<Charset> {
+        let roots = self.roots.real_paths().into_iter().enumerate();
+        let innermost =
+            roots.filter(|(_, root)| real.starts_with(root)).max_by_key(|(_, root)| root.len());
+        self.charset(innermost.map_or(0, |(index, _)| index), None)
+    }
+
     pub fn view(
         &self,
         real: &str,

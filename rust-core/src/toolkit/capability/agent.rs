@@ -24,6 +24,16 @@ impl Capability<'_> for Audience {
     }
 }
 
+/// Whether the editor's panel shows the result too.
+#[derive(Clone, Copy)]
+pub struct HasPanel(pub bool);
+
+impl Capability<'_> for HasPanel {
+    fn supply(supplies: &Supplies) -> Self {
+        supplies.has_panel
+    }
+}
+
 /// The tools that the caller may use.
 pub struct Catalog<'a>(&'a dyn Pipeline);
 

@@ -73,8 +73,28 @@ impl<'a> History<'a> {
     }
 
     /// What these changes, the oldest first, come to in the files at or under a path.
-    pub fn net_diff(&self, changes: &[Listed], under: Option<&CheckedPath>) -> Result<String> {
+    pub fn net_diff<'l>(
+        &self,
+        changes: impl IntoIterator<Item = &'l Listed>,
+        under: Option<&CheckedPath>,
+    ) -> Result<String> {
         Net::of(self.workspace, self.store, changes)?.diff(under)
+    }
+
+    /// The changes of the first of these answers in a chat that has any left to undo.
+    pub fn ids_of_first_standing(&self, turns: &[String]) -> Vec<String> {
+        let turn_of = |listed: &Listed| listed.header.author.as_ref()?.turn.clone();
+        let made: Vec<(String, Listed)> =
+            self.all().flatten().filter_map(|listed| Some((turn_of(&listed)?, listed))).collect();
+        let of = |turn: &String| {
+            made.iter()
+                .filter(|(its_turn, _)| its_turn == turn)
+                .map(|(_, listed)| listed)
+                .collect::<Vec<_>>()
+        };
+        let first =
+            turns.iter().map(of).find(|changes| changes.iter().any(|listed| listed.stands()));
+        first.into_iter().flatten().map(|listed| listed.header.id.clone()).collect()
     }
 
     /// The user's own undo takes back all of a change, also what lies outside the roots in the

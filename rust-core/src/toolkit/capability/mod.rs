@@ -7,6 +7,7 @@ mod files;
 mod journal;
 mod log;
 mod machine;
+mod review;
 mod state;
 mod web;
 
@@ -26,6 +27,7 @@ use crate::index::github::SignIn;
 use crate::meaning::server::Lookup;
 use crate::media::pdf::ReadPdf;
 use crate::question::{Ask, Pending};
+use crate::review::Replay;
 use crate::search::sketches::Sketches;
 use crate::store::Store;
 use crate::store::lock::Wait;
@@ -35,10 +37,11 @@ use crate::web::proxy::Proxies;
 use crate::work::Workers;
 use crate::workspace::Workspace;
 pub use access::Access;
-pub use agent::{Audience, Catalog, Conversation};
+pub use agent::{Audience, Catalog, Conversation, HasPanel};
 pub use journal::{History, Put};
 pub use log::{Logs, RefusalLog};
 pub use machine::{Execute, Machine, Programs};
+pub use review::Reviews;
 pub use state::{Clock, Inventory, Stored};
 pub use web::{Compose, Downloads, Model, Web};
 
@@ -57,6 +60,7 @@ pub struct Supplies<'a> {
     pub standing: &'a Standing,
     pub store: &'a Rc<Store>,
     pub open_indexes: &'a OpenIndexes,
+    pub replay: &'a RefCell<Replay>,
     pub session: &'a Session,
     pub sessions: &'a Sessions,
     pub pipeline: &'a dyn Pipeline,
@@ -65,6 +69,7 @@ pub struct Supplies<'a> {
     pub programs: &'a dyn Programs,
     pub room: Room,
     pub audience: Audience,
+    pub has_panel: HasPanel,
     pub pdfs: &'a dyn Ask<ReadPdf>,
     /// Absent where there is no editor.
     pub language_server: Option<&'a dyn Ask<Lookup>>,

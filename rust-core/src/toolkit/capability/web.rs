@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::{Capability, Pipeline, Supplies};
-use crate::error::{Code, Error, Result};
+use crate::error::{Code, Error, Result, quoted};
 use crate::guard::canary::Canary;
 use crate::host::Host;
 use crate::index::Indexer;
@@ -45,6 +45,8 @@ pub struct Compose {
 #[derive(Debug, Deserialize, JsonSchema)]
 pub struct Composed {
     text: String,
+    /// The model's own error, if it failed.
+    problem: Option<String>,
 }
 
 impl Question for Compose {
@@ -132,7 +134,11 @@ impl Model<'_> {
         messages.insert(0, format!("{instructions} {}", canary.instruction()));
         self.pipeline.count_tokens(messages.iter().map(String::len).sum());
         let answer = match self.door.ok_or_else(no_model)?.ask(Compose { messages }).await {
-            Ok(Composed { text }) => Clean::new(&text),
+            Ok(Composed { problem: Some(problem), .. }) => {
+                return Err(Code::Unavailable
+                    .because(format!("The model's request failed: {}", quoted(&problem))));
+            }
+            Ok(Composed { text, .. }) => Clean::new(&text),
             Err(Unanswered::Cancelled) => return Err(Error::cancelled()),
             Err(_) => return Err(no_model()),
         };
