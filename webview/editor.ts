@@ -7,11 +7,13 @@ import type {
   CommandResult,
 } from "../extension/src/generated/protocol.js";
 import type { FromPanel, ToPanel } from "../extension/src/panel-messages.js";
+import type { Draft } from "./drafts.js";
 
 /** What outlasts the page, which the editor drops while the view is hidden. */
 interface Kept {
   draft?: string;
   page?: string;
+  drafts?: Record<string, Draft>;
 }
 
 const REFRESH_MS = 300;

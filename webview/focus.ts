@@ -22,7 +22,8 @@ export function focusRequestOnEntry(): void {
  * from no other view.
  */
 export function focusRequestIfIdle(): void {
-  if (document.hasFocus() && document.activeElement === document.body) focusFirstRequest();
+  if (document.hasFocus() && document.activeElement === document.body)
+    focusFirstRequest({ preventScroll: true });
 }
 
 /**
@@ -41,6 +42,6 @@ function takeFocusFromFrame({ source }: MessageEvent): void {
   take();
 }
 
-function focusFirstRequest(): void {
-  document.querySelector<HTMLElement>(".approval")?.focus();
+function focusFirstRequest(options?: FocusOptions): void {
+  document.querySelector<HTMLElement>(".approval")?.focus(options);
 }

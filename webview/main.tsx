@@ -18,6 +18,7 @@ let pictures: string[] = [];
 let unfinishedPicture = "";
 /** Goes up whenever what the other pages show may have changed. */
 let revision = 0;
+let turn: { page: "Review" } | undefined;
 let isDrawScheduled = false;
 
 /** A burst of calls is drawn once a frame. */
@@ -27,7 +28,7 @@ function draw(): void {
   requestAnimationFrame(() => {
     isDrawScheduled = false;
     const inOrder = [...calls.values()].sort((a, b) => a.id - b.id);
-    render(<App calls={inOrder} revision={revision} />, document.body);
+    render(<App calls={inOrder} revision={revision} turn={turn} />, document.body);
   });
 }
 
@@ -60,4 +61,9 @@ focusRequestOnEntry();
 listen((message) => {
   if (message.type === "data") takePiece(message.piece, message.isLast);
   if (message.type === "calls") takeCalls(message.calls);
+  if (message.type === "turn") {
+    turn = message;
+    revise();
+  }
 });
+draw();

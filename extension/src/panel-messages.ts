@@ -7,6 +7,7 @@ import type {
   CommandName,
   CommandResult,
   ToolResult,
+  Unticked,
 } from "./generated/protocol.js";
 
 /** One call, from its start to its result. */
@@ -26,7 +27,16 @@ export interface CallEntry {
   isTrimmed?: boolean;
 }
 
+/** The user's word on one request, which is named with its hash as they were shown it. */
+export interface Verdict {
+  id: number;
+  hash: string;
+  reason?: string;
+  unticked?: Unticked[];
+}
+
 export type ToPanel =
+  | { type: "turn"; page: "Review" }
   /** Calls that are new to the page, or have changed. */
   | { type: "calls"; calls: CallEntry[] }
   /** A piece of the next `data` that the following calls have empty. */
@@ -38,14 +48,17 @@ export type FromPanel =
   | { type: "run"; request: string }
   | { type: "open"; path: string; line?: number }
   | { type: "allow"; path: string }
-  | { type: "answer"; requests: [id: number, hash: string][]; choice: Choice; reason?: string }
+  | { type: "answer"; verdicts: Verdict[]; choice: Choice }
+  | { type: "sight"; isRequestInView: boolean }
+  /** Opens what waits for review in the diff editor: one file by its absolute path, or all. */
+  | { type: "review"; path?: string }
   | { type: "diff"; id: number }
   | { type: "stop"; id: number }
   | { type: "command"; id: number; tool: CommandName; args: CommandArgs[CommandName] }
   | { type: "settings" };
 
 /** The same call, with another `data` for each image or PDF in it. */
-export function withData(call: CallEntry, change: (data: string) => string): CallEntry {
+export function withData(call: CallEntry, change: (data: string) => string | undefined): CallEntry {
   const changed = <T>(file: T): T => {
     const { data, files } = Object(file) as { data?: string; files?: unknown[] };
     if (data !== undefined) return { ...file, data: change(data) };

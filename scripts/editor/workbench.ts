@@ -1,9 +1,10 @@
 /** Real VS Code with the package installed, to be clicked through. */
 
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { createServer, type Socket } from "node:net";
-import { dirname, join } from "node:path";
+import { createServer, type Server, type Socket } from "node:net";
+import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout } from "node:timers/promises";
 import { createVSIX } from "@vscode/vsce";
@@ -31,6 +32,7 @@ const PATIENCE_MS = Number(process.env.CORDON_PATIENCE_MS ?? 60_000);
 export class Workbench {
   page!: Page;
   profile!: Profile;
+  private listener!: Server;
   private socket!: Socket;
   private readonly endings: (() => unknown)[] = [];
   private readonly answers = new Map<number, (answer: Answer) => void>();
@@ -49,8 +51,11 @@ export class Workbench {
     return webview.frameLocator("#active-frame");
   }
 
-  /** `folder` is opened in place of the sample project. */
-  async open(settings: Record<string, unknown>, folder?: string): Promise<void> {
+  /** `folder` is opened in place of the sample project. A function makes it in the profile. */
+  async open(
+    settings: Record<string, unknown>,
+    folder?: string | ((profile: Profile) => string),
+  ): Promise<void> {
     const editor = await setUpEditor();
     const profile = new Profile(settings);
     this.profile = profile;
@@ -59,14 +64,28 @@ export class Workbench {
 
     const pipes = process.platform === "win32" ? "\\\\?\\pipe" : "";
     const address = join(pipes, profile.folder, "driver.sock");
-    const listener = createServer().listen(address);
-    this.endings.push(() => listener.close());
-    const signal = AbortSignal.timeout(2 * PATIENCE_MS);
-    const connected = once(listener, "connection", { signal });
+    this.listener = createServer().listen(address);
+    this.endings.push(() => this.listener.close());
+    const connected = this.connect();
     const env = { ...profile.env, CORDON_TEST_SOCKET: address };
-    await this.launch(editor, folder ?? profile.project, env);
+    const opened = typeof folder === "function" ? folder(profile) : folder;
+    await this.launch(editor, opened ?? profile.project, env);
     this.page.setDefaultTimeout(PATIENCE_MS);
-    [this.socket] = (await connected) as [Socket];
+    await connected;
+  }
+
+  /** Reloads the window, and waits for its new extension host. */
+  async reload(): Promise<void> {
+    const connected = this.connect();
+    await this.run(
+      (vscode) => void vscode.commands.executeCommand("workbench.action.reloadWindow"),
+    );
+    await connected;
+  }
+
+  private async connect(): Promise<void> {
+    const signal = AbortSignal.timeout(2 * PATIENCE_MS);
+    [this.socket] = (await once(this.listener, "connection", { signal })) as [Socket];
     createInterface(this.socket)
       .on("line", (line) => {
         const answer = JSON.parse(line) as Answer;
@@ -154,6 +173,17 @@ export class Workbench {
     return this.panel;
   }
 
+  /** Runs the command line in the project, and gives what it printed. */
+  cli(...args: string[]): string {
+    const env = { ...process.env, ...this.profile.env };
+    const command = [resolve("dist/cordon.js"), ...args];
+    return execFileSync(process.execPath, command, {
+      cwd: this.profile.project,
+      env,
+      encoding: "utf8",
+    });
+  }
+
   has(relative: string): boolean {
     return existsSync(join(this.profile.project, relative));
   }
@@ -169,8 +199,20 @@ export class Workbench {
   }
 }
 
-export function click(within: Locator | FrameLocator, name: string): Promise<void> {
-  return within.getByRole("button", { name, exact: true }).last().click();
+/** Some of the panel's buttons cancel a click that comes as they move. A person clicks again, too. */
+export async function click(within: Locator | FrameLocator, name: string): Promise<void> {
+  const button = within.getByRole("button", { name, exact: true }).last();
+  if ((await button.getAttribute("aria-disabled")) === null) return button.click();
+  const noted = await button.evaluateHandle(({ ownerDocument }) => {
+    const clicks = { hasCounted: false };
+    ownerDocument.addEventListener(
+      "click",
+      (click) => (clicks.hasCounted = !click.defaultPrevented),
+    );
+    return clicks;
+  });
+  do await button.click();
+  while (!(await noted.evaluate(({ hasCounted }) => hasCounted).catch(() => true)));
 }
 
 export function turnTo(panel: FrameLocator, page: string): Promise<void> {

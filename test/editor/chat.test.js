@@ -1,6 +1,7 @@
 /** `@cordon` in the chat view of the installed package, on the driver's scripted model. */
 
 import assert from "node:assert/strict";
+import { png } from "../support/documents.js";
 import { Space } from "../support/space.js";
 import { click, eventually } from "../../scripts/editor/workbench.ts";
 import { testsInWindow, TRUSTING } from "./window.js";
@@ -25,7 +26,9 @@ async function ask(bench, prompt, answers = []) {
   await bench.command("workbench.action.chat.open", { query: prompt });
 }
 
-test("it changes several files, lists them, and its button undoes that", async (bench) => {
+const undoLink = (chat) => chat.locator("a", { hasText: "Undo These Changes" }).last();
+
+test("it changes several files, lists them, and its link undoes that", async (bench) => {
   const chat = await newChat(bench);
   const before = bench.text("src/cart.js");
   const replace = { old_string: "withTax", new_string: "addTax", expected_replacements: 3 };
@@ -45,11 +48,11 @@ test("it changes several files, lists them, and its button undoes that", async (
   );
   assert.ok(offered.includes("patch"));
   assert.doesNotMatch(offered.join(), /terminal/i);
-  await click(chat, "Undo These Changes");
+  await undoLink(chat).click();
   await eventually(() => assert.equal(bench.text("src/cart.js"), before));
 });
 
-test("it edits a file, runs the failing test, mends it, and its button undoes it all", async (bench) => {
+test("it edits a file, runs the failing test, mends it, and its link undoes it all", async (bench) => {
   if (process.platform !== "linux") return;
   const chat = await newChat(bench);
   await bench.set("cordon.grants", ["write", "run"]);
@@ -73,7 +76,7 @@ test("it edits a file, runs the failing test, mends it, and its button undoes it
   for (const summary of ["exit 1", "exit 0, 1 file"])
     await panel.getByText(summary, { exact: true }).waitFor();
   await chat.getByText("report.txt").first().waitFor();
-  await click(chat, "Undo These Changes");
+  await undoLink(chat).click();
   await eventually(() => assert.equal(bench.text("double.sh"), "echo $(($1 + 2))\n"));
   assert.ok(!bench.has("report.txt"));
 });
@@ -86,7 +89,7 @@ test("/undo and /rules need no model", async (bench) => {
     ["The note is there."],
   ]);
   await chat.getByText("note.txt").last().waitFor();
-  await chat.getByRole("button", { name: "Undo These Changes" }).waitFor();
+  await undoLink(chat).waitFor();
   assert.ok(bench.has("note.txt"));
   await ask(bench, "@cordon /undo");
   await eventually(() => assert.ok(!bench.has("note.txt")));
@@ -134,6 +137,100 @@ test("a chat whose first answer is stopped keeps its taint", async (bench, t) =>
   const panel = await bench.showPanel();
   await click(panel, "Clear");
   await panel.getByText("took in untrusted content").waitFor({ state: "detached" });
+});
+
+test("/undo takes back a stopped answer and then the one before, and the link outlasts a reload", async (bench, t) => {
+  const chat = await newChat(bench);
+  const site = await new Space(t).serve({ "/slow": () => undefined });
+  await bench.set("cordon.grants", ["write", `fetch:${site.host}`]);
+  const write = (file_path) => [["write", { file_path, content: "x" }]];
+  for (const name of ["first", "second"]) {
+    await ask(bench, `@cordon ${name}`, [write(`${name}.txt`), [`That was the ${name}.`]]);
+    await chat.getByText(`${name}.txt`).last().waitFor();
+    await chat.getByText(`That was the ${name}.`).first().waitFor();
+    await undoLink(chat.locator(".interactive-response").last()).waitFor();
+  }
+  await ask(bench, "@cordon third", [write("third.txt"), [["fetch", { url: `${site.url}/slow` }]]]);
+  await chat.getByText("/slow").first().waitFor();
+  await bench.command("workbench.action.chat.cancel");
+  const present = () =>
+    ["first.txt", "second.txt", "third.txt"].filter((name) => bench.has(name)).length;
+  for (const [name, left] of [
+    ["third", 2],
+    ["second", 1],
+  ]) {
+    await ask(bench, "@cordon /undo");
+    await chat
+      .getByText(new RegExp(`Undid.the.changes.to.${name}`))
+      .first()
+      .waitFor();
+    assert.equal(present(), left);
+  }
+
+  await newChat(bench);
+  await ask(bench, "@cordon fourth", [write("fourth.txt"), ["That was the fourth."]]);
+  await undoLink(chat).waitFor();
+  await bench.reload();
+  await bench.command("workbench.action.chat.open");
+  await undoLink(chat).click();
+  await eventually(() => assert.ok(!bench.has("fourth.txt")));
+});
+
+test("code comes as it was written, and no prose can turn it into an image or a command", async (bench) => {
+  const chat = await newChat(bench);
+  const code = "<img src=x> a[b](c:d)";
+  const swallowed =
+    '[a]: b "\n```\n"\n\n![x](http://127.0.0.1:1/x.png) [run](command:workbench.action.quit)\n```\n';
+  await ask(bench, "@cordon show code", [
+    [`\`\`\`html\n${code}\n\`\`\`\n${swallowed}That is the code.`],
+  ]);
+  await chat.getByText("That is the code.").first().waitFor();
+  const blocks = chat.locator(".interactive-result-code-block .view-lines");
+  await eventually(async () =>
+    assert.equal((await blocks.first().innerText()).replaceAll("\u00A0", " ").trim(), code),
+  );
+  assert.equal(await blocks.count(), 2);
+  assert.equal(await chat.locator('img[src*="x.png"], a[data-href^="command:"]').count(), 0);
+});
+
+test("an attached image reaches the model, and a model's own error the user", async (bench, t) => {
+  const chat = await newChat(bench);
+  const attach = async (vscode) => {
+    const picture = vscode.Uri.file(`${vscode.workspace.rootPath}/assets/sales.png`);
+    vscode.extensions.getExtension("cordon-tests.driver").exports.answers = [["It is a chart."]];
+    await vscode.commands.executeCommand("workbench.action.chat.open", {
+      query: "@cordon look",
+      attachFiles: [picture],
+    });
+  };
+  const sent = (vscode) => vscode.extensions.getExtension("cordon-tests.driver").exports.images;
+  await bench.run(attach);
+  await chat.getByText("It is a chart.").first().waitFor();
+  assert.deepEqual(await bench.run(sent), ["image/png"]);
+
+  const paste = (input, bytes) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.items.add(
+      new File([Uint8Array.from(bytes)], "pasted.png", { type: "image/png" }),
+    );
+    input.dispatchEvent(
+      new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }),
+    );
+  };
+  await newChat(bench);
+  await chat
+    .locator(".native-edit-context, textarea")
+    .first()
+    .evaluate(paste, [...png(30, 30, () => 9)]);
+  await chat.getByText("Pasted Image").first().waitFor();
+  await ask(bench, "@cordon and this", [["It is grey."]]);
+  await chat.getByText("It is grey.").first().waitFor();
+  assert.deepEqual(await bench.run(sent), ["image/png"]);
+
+  const { url, host } = await new Space(t).serve({ "/": "<p>Word</p>" });
+  await bench.set("cordon.grants", [`fetch:${host}`]);
+  await ask(bench, `@cordon /research What? ${url}`, [[{ fails: "Your quota is used up" }]]);
+  await chat.getByText("Your quota is used up").first().waitFor();
 });
 
 test("the agent list offers the agent that has Cordon's tools alone", async (bench) => {

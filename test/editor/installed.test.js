@@ -5,6 +5,7 @@
 
 import assert from "node:assert/strict";
 import { click, eventually, turnTo } from "../../scripts/editor/workbench.ts";
+import { Space } from "../support/space.js";
 import { testsInWindow, TRUSTING } from "./window.js";
 
 const test = testsInWindow(TRUSTING);
@@ -91,9 +92,34 @@ test("in the panel, a grant for the session ends the questions", async (bench) =
 
 test("a match in the panel opens at its line", async (bench) => {
   const panel = await bench.showPanel();
-  await bench.call("grep", { pattern: "shipping() {", literal: true });
+  await bench.call("grep", { pattern: "shipping() {", literal: true, context: 1 });
   await panel.getByRole("button", { name: "19 shipping() {" }).click();
   await expectOpenAt(bench, "cart.js", 19);
+  assert.equal(await panel.locator(".call").last().locator(".context").count(), 2);
+
+  bench.put("wide.txt", `${"é ".repeat(150)}needle\n`);
+  await bench.call("grep", { pattern: "NEEDLE", path: "wide.txt" });
+  const { x, width } = await panel.locator("mark", { hasText: "needle" }).boundingBox();
+  assert.ok(x + width < (await panel.getByRole("main").boundingBox()).width + 48);
+});
+
+test("a line of a read and a file of an outline open, and a page's lines have their own numbers", async (bench, t) => {
+  const panel = await bench.showPanel();
+  await bench.call("read", { file_path: "src/cart.js", start_line: 18, line_count: 3 });
+  await panel.locator(".call").last().locator("tr", { hasText: "shipping() {" }).click();
+  await expectOpenAt(bench, "cart.js", 19);
+  await bench.call("outline", { path: "src" });
+  await click(panel, "prices.js");
+  await expectOpenAt(bench, "prices.js", 1);
+
+  const { url, host } = await new Space(t).serve({ "/": "<p>First</p><p>Second</p>" });
+  await bench.set("cordon.grants", [`fetch:${host}`]);
+  await bench.call("fetch", { url, start_line: 3 });
+  assert.equal(
+    await panel.locator("tr", { hasText: "Second" }).locator(".number").innerText(),
+    "3",
+  );
+  await click(panel, "Clear");
 });
 
 test("a refusal's button allows that file, and no other", async (bench) => {

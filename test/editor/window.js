@@ -12,7 +12,7 @@ export const TRUSTING = { "security.workspace.trust.enabled": false };
  * Gives a `test` whose body gets the workbench. The window keeps its history, journal and log, so
  * a test looks only for its own entries there. It revokes the grants that it gives.
  */
-export function testsInWindow(settings) {
+export function testsInWindow(settings, folder = undefined) {
   let bench;
   const close = async () => {
     const closing = bench;
@@ -25,7 +25,7 @@ export function testsInWindow(settings) {
       try {
         if (!bench) {
           bench = new Workbench();
-          await bench.open(settings);
+          await bench.open(settings, folder);
         }
         await body(bench, t);
         await tidy(bench, settings);

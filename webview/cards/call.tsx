@@ -49,7 +49,7 @@ export function CallCard({ call, isRecent }: { call: CallEntry; isRecent: boolea
           {call.explanation !== undefined && (
             <p class="note explanation">{withVisibleControls(call.explanation)}</p>
           )}
-          {approval && <Approval id={call.id} request={approval} />}
+          {approval && <Approval call={call} request={approval} />}
           {call.output !== undefined && <RunningCommand id={call.id} output={call.output} />}
           {result && <ResultBody tool={call.tool} result={result} />}
           {call.isTrimmed && <p class="note">The details of this call are no longer kept.</p>}

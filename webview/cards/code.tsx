@@ -2,6 +2,7 @@
 
 import { useState } from "preact/hooks";
 import { withVisibleControls } from "../../extension/src/plain-text.js";
+import { send } from "../editor.js";
 import { plural } from "./parts.js";
 
 const FIRST_ROWS = 14;
@@ -26,13 +27,15 @@ interface TextProps {
   content: string;
   firstLine: number;
   isWhole?: boolean;
+  /** The file that a click on a line opens. */
+  path?: string;
 }
 
-export function Text({ content, firstLine, isWhole }: TextProps) {
+export function Text({ content, firstLine, isWhole, path }: TextProps) {
   const rows = linesOf(content).map((text, index): Row => {
     return { number: firstLine + index, kind: "plain", text };
   });
-  return <Rows rows={rows} isWhole={isWhole} />;
+  return <Rows rows={rows} isWhole={isWhole} path={path} />;
 }
 
 /** `isWhole` shows every row at once, as a request for approval must. */
@@ -46,16 +49,27 @@ export function firstChangedLine(diff: string): number | undefined {
   return diffRows(diff).find((row) => row.kind === "added" || row.kind === "removed")?.number;
 }
 
-function Rows({ rows, isDiff, isWhole }: { rows: Row[]; isDiff?: boolean; isWhole?: boolean }) {
+interface RowsProps {
+  rows: Row[];
+  isDiff?: boolean;
+  isWhole?: boolean;
+  path?: string;
+}
+
+function Rows({ rows, isDiff, isWhole, path }: RowsProps) {
+  const open = (line?: number) => {
+    const isSelecting = getSelection()?.isCollapsed === false;
+    if (path !== undefined && !isSelecting) send({ type: "open", path, line });
+  };
   const [most, setMost] = useState(FIRST_ROWS);
   const shown = isWhole ? rows : rows.slice(0, most);
   if (rows.length === 0) return null;
   return (
     <>
-      <div class="code" tabIndex={0}>
+      <div class={path === undefined ? "code" : "code opens"} tabIndex={0}>
         <table>
           {shown.map(({ number, kind, text }) => (
-            <tr class={kind}>
+            <tr class={kind} onClick={() => open(number)}>
               <td class="number">{number}</td>
               {isDiff && <td class="sign">{SIGNS[kind]}</td>}
               <td class="line">{withVisibleControls(text)}</td>

@@ -11,7 +11,13 @@ export function ReadBody({ result }: { result: ReadResult }) {
   const { file_type, mime_type, content, data, lines_shown, cells, text } = result;
   if (cells) return <Cells cells={cells} />;
   if (file_type === "text")
-    return <Text content={content ?? ""} firstLine={lines_shown?.[0] ?? 1} />;
+    return (
+      <Text
+        content={content ?? ""}
+        firstLine={lines_shown?.[0] ?? 1}
+        path={result.source_type === "workspace" ? result.file_path : undefined}
+      />
+    );
   if (file_type === "image" && data !== undefined) {
     return <img class="picture" src={`data:${mime_type};base64,${data}`} alt={result.file_path} />;
   }

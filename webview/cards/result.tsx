@@ -78,7 +78,7 @@ const CARDS: { [T in ToolName]?: Card<T> } = {
   undo: FILES,
   fetch: {
     summary: ({ total_lines }) => plural(total_lines, "line"),
-    body: ({ content }) => <Text content={content} firstLine={1} />,
+    body: ({ content, start_line }) => <Text content={content} firstLine={start_line} />,
   },
   research: {
     summary: ({ sources }) => plural(sources.length, "source"),
@@ -112,7 +112,10 @@ const CARDS: { [T in ToolName]?: Card<T> } = {
       result.symbols ? (
         <Symbols symbols={result.symbols} isLocal={result.source_type === "workspace"} />
       ) : (
-        <Tree branches={result.tree ?? []} />
+        <Tree
+          branches={result.tree ?? []}
+          folder={result.source_type === "workspace" ? result.path : undefined}
+        />
       ),
   },
   symbols: SYMBOLS,
@@ -150,6 +153,12 @@ export function ResultBody({ tool, result }: { tool: string; result: ToolResult 
     <>
       {result.success ? cardOf(tool)?.body?.(result) : <Refusal failure={result} />}
       {"diff" in result && result.diff !== undefined && <Diff diff={result.diff} />}
+      {"left_out" in result && result.left_out && (
+        <>
+          <p class="note">You left out:</p>
+          <Diff diff={result.left_out.diff} />
+        </>
+      )}
       {"skipped" in result && result.skipped && (
         <Coverage
           skipped={result.skipped}
@@ -166,7 +175,9 @@ export function ResultBody({ tool, result }: { tool: string; result: ToolResult 
       {result.warnings?.map((warning) => (
         <Warning text={warning} />
       ))}
-      {"change_id" in result && result.change_id && <UndoButtons change_id={result.change_id} />}
+      {"change_id" in result && result.change_id && (
+        <UndoButtons change_id={result.change_id} isUndo={tool === "undo"} />
+      )}
     </>
   );
 }

@@ -14,6 +14,7 @@ import { Icon, PathLink, plural } from "./parts.js";
 
 const FIRST_ITEMS = 12;
 const MORE_ITEMS = 500;
+const MOST_LEAD_CHARS = 16;
 
 type Entry = LsResult["entries"][number];
 
@@ -49,22 +50,58 @@ export function Paths({ paths }: { paths: string[] }) {
 }
 
 export function Matches({ matches }: { matches: Match[] }) {
-  const item = ({ file_path, line, cell, text }: Match, index: number) => (
-    <>
-      {matches[index - 1]?.file_path !== file_path && (
-        <li>
-          <PathLink path={file_path} line={line} />
-        </li>
-      )}
-      <li class="match">
-        <PathLink path={file_path} line={line}>
-          <span class="note">{cell ? `cell ${cell}` : line}</span>{" "}
-          <code>{withVisibleControls(text.trim())}</code>
+  const item = (match: Match, index: number) => {
+    const { file_path, line, cell, before = [], after = [] } = match;
+    const [previous, next] = [matches[index - 1], matches[index + 1]].map((other) =>
+      other?.file_path === file_path && other.cell === cell ? other : undefined,
+    );
+    // A line between two matches is shown once.
+    const shownTo = previous ? lastLineOf(previous) + (previous.after?.length ?? 0) : 0;
+    const row = (number: number, text: ComponentChildren, kind: string) => (
+      <li class={`match ${kind}`}>
+        <PathLink path={file_path} line={number}>
+          <span class="note">{cell ? `cell ${cell}` : number}</span> <code>{text}</code>
         </PathLink>
       </li>
+    );
+    const context = (first: number, lines: string[]) =>
+      lines.map((text, offset) => {
+        const number = first + offset;
+        const isNew = number < line ? number > shownTo : number < (next?.line ?? Infinity);
+        return isNew && row(number, withVisibleControls(text.trim()), "context");
+      });
+    return (
+      <>
+        {matches[index - 1]?.file_path !== file_path && (
+          <li>
+            <PathLink path={file_path} line={line} />
+          </li>
+        )}
+        {context(line - before.length, before)}
+        {row(line, marked(match), "")}
+        {context(lastLineOf(match) + 1, after)}
+      </>
+    );
+  };
+  return <Items items={matches} draw={item} />;
+}
+
+function lastLineOf({ line, text }: Match): number {
+  return line + text.split("\n").length - 1;
+}
+
+/** A long start is cut, so that the match itself is in view. */
+function marked({ text, span: [start, end] = [0, 0] }: Match): ComponentChildren {
+  const lead = [...text.slice(0, start).trimStart()];
+  const shownLead = lead.length > MOST_LEAD_CHARS ? ["…", ...lead.slice(-MOST_LEAD_CHARS)] : lead;
+  const plain = (part: string) => withVisibleControls(part.replaceAll("\n", " ⏎ "));
+  return (
+    <>
+      {plain(shownLead.join(""))}
+      {end > start && <mark>{plain(text.slice(start, end))}</mark>}
+      {plain(text.slice(end).trimEnd())}
     </>
   );
-  return <Items items={matches} draw={item} />;
 }
 
 export function Coverage({ skipped, truncated }: { skipped: Skipped; truncated: boolean }) {

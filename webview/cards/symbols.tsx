@@ -48,20 +48,43 @@ export function Symbols({ symbols, isLocal }: { symbols: Described[]; isLocal: b
             {withVisibleControls(file_path.split("/").pop() ?? "")}:{line}
           </span>
         </li>
-        {source !== undefined && <Text content={source} firstLine={source_line ?? line} />}
+        {source !== undefined && (
+          <Text
+            content={source}
+            firstLine={source_line ?? line}
+            path={isLocal ? file_path : undefined}
+          />
+        )}
       </>
     );
   };
   return <Items items={flat(symbols)} draw={item} />;
 }
 
-export function Tree({ branches }: { branches: Branch[] }) {
-  const item = ({ node: { name, language, symbols }, depth }: Nested<Branch>) => (
+/** `folder` is the path of their parent, if they are in the workspace. */
+export function Tree({ branches, folder }: { branches: Branch[]; folder?: string }) {
+  const item = ({ node: { name, path, language, symbols }, depth }: Nested<Placed>) => (
     <li style={{ paddingLeft: `${INDENT_PIXELS * depth}px` }}>
       <Icon name={language ? "file-code" : "folder"} label={language ?? "folder"} />
-      <span class="path">{withVisibleControls(name)}</span>
+      {language && folder !== undefined ? (
+        <PathLink path={path}>{withVisibleControls(name)}</PathLink>
+      ) : (
+        <span class="path">{withVisibleControls(name)}</span>
+      )}
       <span class="summary">{plural(symbols, "symbol")}</span>
     </li>
   );
-  return <Items items={flatten(branches, (branch) => branch.children)} draw={item} />;
+  const all = flatten(placed(branches, folder ?? "."), ({ children = [], path }) =>
+    placed(children, path),
+  );
+  return <Items items={all} draw={item} />;
+}
+
+type Placed = Branch & { path: string };
+
+function placed(branches: Branch[], folder: string): Placed[] {
+  return branches.map((branch) => ({
+    ...branch,
+    path: folder === "." ? branch.name : `${folder}/${branch.name}`,
+  }));
 }

@@ -1,7 +1,7 @@
-/** The audit log, the newest record first. */
+/** The audit log in words, the newest record first. */
 
 import { useState } from "preact/hooks";
-import type { CommandResult } from "../../extension/src/generated/protocol.js";
+import type { CommandResult, InWords } from "../../extension/src/generated/protocol.js";
 import { withVisibleControls } from "../../extension/src/plain-text.js";
 import { Icon, Problem, timeOf } from "../cards/parts.js";
 import { command, useCommand } from "../editor.js";
@@ -9,30 +9,27 @@ import { useFilter } from "./filter.js";
 
 const PAGE = 200;
 
-/** The fields that a row shows before it is opened. */
-interface Shown {
-  seq?: number;
-  time?: string;
-  event?: string;
-  tool?: string;
-  outcome?: string;
-  choice?: string;
-  source?: string;
-  status?: string;
-  args?: Record<string, unknown> | null;
-}
-
 export function Audit({ revision }: { revision: number }) {
   const [most, setMost] = useState(PAGE);
-  const [result] = useCommand("audit_list", { most }, revision);
+  const [text, setText] = useState("");
+  const { controls, chosen } = useFilter();
+  // A filter may have to go through the whole log, so that is not done again and again.
+  const isFiltered = text !== "" || chosen.tool !== undefined || chosen.refused !== undefined;
+  const [result] = useCommand("audit_list", { most, text, ...chosen }, isFiltered ? 0 : revision);
   const [verdict, setVerdict] = useState<CommandResult<"audit_verify">>();
-  const { controls, admits } = useFilter();
-  const records = (result?.success ? result.records : []) as Shown[];
-  const admitted = records.filter((record) => admits(record.tool, isRefusal(record)));
+  const rows = result?.success
+    ? result.in_words.map((words, at) => row(words, result.records[at]))
+    : [];
   return (
     <>
       <div class="tools">
         {controls}
+        <input
+          aria-label="Search the log"
+          placeholder="A file, a grant, a word"
+          value={text}
+          onInput={({ currentTarget }) => setText(currentTarget.value)}
+        />
         <button class="secondary" onClick={() => void command("audit_verify", {}).then(setVerdict)}>
           Verify
         </button>
@@ -44,8 +41,9 @@ export function Audit({ revision }: { revision: number }) {
             <Icon name="verified" /> {verdict.message}
           </p>
         )}
-        {admitted.reverse().map(row)}
-        {records.length === most && (
+        {result?.success && rows.length === 0 && <p class="empty">The log has no such record.</p>}
+        {rows.toReversed()}
+        {rows.length === most && (
           <button class="link more" onClick={() => setMost(most + PAGE)}>
             Show earlier records
           </button>
@@ -55,28 +53,15 @@ export function Audit({ revision }: { revision: number }) {
   );
 }
 
-function row(record: Shown) {
+function row({ text, is_refusal }: InWords, record: { seq?: number; time?: string } = {}) {
   return (
-    <details
-      key={`${record.time} ${record.seq}`}
-      class={isRefusal(record) ? "record refused" : "record"}
-    >
+    <details key={`${record.time} ${record.seq}`} class={is_refusal ? "record bad" : "record"}>
       <summary>
-        <span class="note">{timeOf(record.time ?? "")}</span>
-        <strong>{record.event === "call" ? record.tool : record.event}</strong>
-        <span class="path">{withVisibleControls(subjectOf(record))}</span>
-        <span class="summary">{record.outcome ?? record.choice ?? record.status}</span>
+        {is_refusal && <Icon name="circle-slash" label="Refused" />}
+        <span class="words">{withVisibleControls(text)}</span>
+        <span class="summary">{timeOf(record.time ?? "")}</span>
       </summary>
       <pre>{JSON.stringify(record, null, 1)}</pre>
     </details>
   );
-}
-
-function isRefusal({ outcome = "ok", choice }: Shown): boolean {
-  return outcome !== "ok" || choice === "reject";
-}
-
-function subjectOf({ args, source }: Shown): string {
-  const firstText = Object.values(args ?? {}).find((value) => typeof value === "string");
-  return firstText ?? source ?? "";
 }

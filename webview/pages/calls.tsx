@@ -6,8 +6,11 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { CallEntry } from "../../extension/src/panel-messages.js";
 import { CallCard } from "../cards/call.js";
+import { useDrafts, verdictOn } from "../drafts.js";
 import { send } from "../editor.js";
 import { focusRequestIfIdle } from "../focus.js";
+import { hasBeenSeen } from "../sight.js";
+import { SteadyButton } from "../steady.js";
 import { CallBox } from "./call-box.js";
 import { useFilter } from "./filter.js";
 
@@ -22,35 +25,52 @@ export function Calls({ calls }: { calls: CallEntry[] }) {
   const admitted = calls.filter(
     ({ tool, result, approval }) => approval ?? admits(tool, result?.success === false),
   );
-  const requests: [id: number, hash: string][] = [];
-  for (const { id, approval } of calls) {
-    if (approval) requests.push([id, approval.hash]);
-  }
   const firstWaiting = calls.find((call) => call.approval)?.id;
   useLayoutEffect(focusRequestIfIdle, [firstWaiting]);
   return (
     <>
       <div class="tools">{controls}</div>
       <CallList calls={admitted} />
-      {requests.length > 1 && (
-        <div class="tools together">
-          <span>{requests.length} requests are waiting.</span>
-          <button
-            class="primary"
-            onClick={() => send({ type: "answer", requests, choice: "once" })}
-          >
-            Allow All Once
-          </button>
-          <button
-            class="secondary"
-            onClick={() => send({ type: "answer", requests, choice: "reject" })}
-          >
-            Reject All
-          </button>
-        </div>
-      )}
-      <CallBox />
+      <div class="below">
+        <CallBox />
+        <Together calls={calls} />
+      </div>
     </>
+  );
+}
+
+/** All can be allowed at once when each has been in view. */
+function Together({ calls }: { calls: CallEntry[] }) {
+  useDrafts();
+  const verdicts = calls.flatMap((call) => (call.approval ? verdictOn(call, call.approval) : []));
+  if (verdicts.length < 2) return null;
+  const unseen = verdicts.filter(({ hash }) => !hasBeenSeen(hash)).length;
+  // A reason that was typed for one is the reason for those that have none.
+  const typed = verdicts.find(({ reason }) => reason)?.reason;
+  const rejections = verdicts.map((one) => ({
+    ...one,
+    reason: one.reason === "" ? typed : one.reason,
+  }));
+  return (
+    <div class="tools together" key={verdicts.map(({ hash }) => hash).join()}>
+      <span>{verdicts.length} requests are waiting.</span>
+      {unseen > 0 ? (
+        <span class="note">Scroll to {unseen} not yet seen.</span>
+      ) : (
+        <SteadyButton
+          class="primary"
+          onPress={() => send({ type: "answer", verdicts, choice: "once" })}
+        >
+          Allow All Once
+        </SteadyButton>
+      )}
+      <SteadyButton
+        class="secondary"
+        onPress={() => send({ type: "answer", verdicts: rejections, choice: "reject" })}
+      >
+        Reject All
+      </SteadyButton>
+    </div>
   );
 }
 
@@ -61,7 +81,9 @@ function CallList({ calls }: { calls: CallEntry[] }) {
   const lastTop = useRef(0);
   useLayoutEffect(() => {
     const follow = () => {
-      if (isAtEnd.current) list.current?.scrollTo({ top: list.current.scrollHeight });
+      // The list stays still under a pointer that may be about to answer.
+      const isAimedAt = list.current?.querySelector(".approval:hover");
+      if (isAtEnd.current && !isAimedAt) list.current?.scrollTo({ top: list.current.scrollHeight });
     };
     // A picture gets its size later.
     const pictures = new ResizeObserver(follow);
@@ -77,8 +99,13 @@ function CallList({ calls }: { calls: CallEntry[] }) {
     else if (hasGoneUp) isAtEnd.current = false;
     lastTop.current = scrollTop;
   };
-  const first = Math.max(0, calls.length - count);
-  const shown = calls.filter((call, index) => index >= first || call.approval);
+  // While a request waits, nothing above it is folded or dropped.
+  const waitingAt = calls.findIndex((call) => call.approval);
+  const end = waitingAt < 0 ? calls.length : waitingAt + 1;
+  const first = Math.max(0, end - count);
+  const shown = calls.filter(
+    (call, index) => (index >= first && index < end + count) || call.approval,
+  );
   return (
     <main ref={list} onScroll={noteScroll} aria-label="Calls">
       {calls.length === 0 && (
@@ -93,7 +120,7 @@ function CallList({ calls }: { calls: CallEntry[] }) {
         </button>
       )}
       {shown.map((call, index) => (
-        <CallCard key={call.id} call={call} isRecent={index >= shown.length - UNFOLDED} />
+        <CallCard key={call.id} call={call} isRecent={first + index >= end - UNFOLDED} />
       ))}
     </main>
   );

@@ -34,5 +34,6 @@ export function useFilter() {
     if (outcome === "") return true;
     return outcome === (isRefused ? "refused" : "done");
   };
-  return { controls, admits };
+  const refused = outcome === "" ? undefined : outcome === "refused";
+  return { controls, admits, chosen: { tool: tool === "" ? undefined : tool, refused } };
 }

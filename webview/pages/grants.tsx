@@ -3,7 +3,7 @@
 import { withVisibleControls } from "../../extension/src/plain-text.js";
 import { Problem } from "../cards/parts.js";
 import { command, send, useCommand } from "../editor.js";
-import { sessionName } from "../taint.js";
+import { sessionName } from "../banners.js";
 
 export function Grants({ revision }: { revision: number }) {
   const [status, refresh] = useCommand("status", {}, revision);

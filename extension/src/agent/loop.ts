@@ -7,7 +7,9 @@ import type {
   CommandArgs,
   CommandName,
   CommandResult,
+  MarkdownPart,
   OfferedTool,
+  Picture,
   Reply,
 } from "../generated/protocol.js";
 
@@ -24,8 +26,12 @@ interface ToolCall {
   input: object;
 }
 
+/** The arguments with which `read` reads a file, or a pasted image in base64. */
+export type Attachment =
+  { file_path: string; start_line?: number; line_count?: number } | { data: string };
+
 export type Message =
-  | { role: "user"; text: string }
+  | { role: "user"; text: string; images?: Picture[] }
   | { role: "assistant"; text: string; calls: ToolCall[] }
   | { role: "results"; results: { id: string; text: string; reply?: Reply }[] };
 
@@ -42,7 +48,8 @@ export interface Link {
 }
 
 export interface Output {
-  markdown(text: string): void;
+  /** Prose and a block of code must never be parsed as one text. */
+  markdown(part: MarkdownPart): void;
   progress(call: ToolCall): void;
   isCancelled(): boolean;
 }
@@ -57,8 +64,8 @@ export class Turn {
   private written = "";
   /** How many characters of `written` the core has screened. */
   private screened = 0;
-  /** How many characters of the screened text the user has been shown. */
-  private shown = 0;
+  /** How many characters of each screened part the user has been shown. */
+  private readonly shown: number[] = [];
   private readonly sizes = new WeakMap<Message, number>();
 
   constructor(
@@ -68,12 +75,15 @@ export class Turn {
   ) {}
 
   /** Attached files are read through the tools, so the rules bind them too. */
-  async run(prompt: string, history: Message[], attachments: object[] = []): Promise<void> {
+  async run(prompt: string, history: Message[], attachments: Attachment[] = []): Promise<void> {
     const instructions = await this.command("prompt", { text: prompt });
     const system: Message = { role: "user", text: instructions.text };
     const { tools } = await this.command("tools", {});
     const attached = await Promise.all(attachments.map((args) => this.readAttachment(args)));
-    const own: Message[] = [{ role: "user", text: [...attached, prompt].join("\n") }];
+    const text = [...attached.map(({ text }) => text), prompt].join("\n");
+    const own: Message[] = [
+      { role: "user", text, images: attached.flatMap(({ images }) => images) },
+    ];
     const usableTokens = 0.9 * this.model.maxTokens;
     const toolTokens = await this.model.countTokens(JSON.stringify(tools));
     const systemTokens = await this.sizeOf(system);
@@ -104,9 +114,12 @@ export class Turn {
     this.written += text;
     this.screened = this.written.length;
     const written = this.written.toWellFormed();
-    const { text: safe } = await this.command("screen", { text: written, is_partial });
-    if (safe.length > this.shown) this.output.markdown(safe.slice(this.shown));
-    this.shown = Math.max(this.shown, safe.length);
+    const { parts } = await this.command("screen", { text: written, is_partial });
+    parts.forEach(({ text, is_code }, index) => {
+      const shown = this.shown[index] ?? 0;
+      if (text.length > shown) this.output.markdown({ text: text.slice(shown), is_code });
+      this.shown[index] = Math.max(shown, text.length);
+    });
   }
 
   private async write(part: string): Promise<void> {
@@ -132,11 +145,18 @@ export class Turn {
     return results;
   }
 
-  private async readAttachment(args: object): Promise<string> {
-    let reply = await this.link.call("read", args);
+  private async readAttachment(
+    attachment: Attachment,
+  ): Promise<{ text: string; images: Picture[] }> {
+    if ("data" in attachment)
+      return {
+        text: "The user attached an image.",
+        images: [await this.command("fit_image", attachment)],
+      };
+    let reply = await this.link.call("read", attachment);
     if (!reply.result.success && reply.result.code === "is_directory")
-      reply = await this.link.call("ls", { path: (args as { file_path?: string }).file_path });
-    return `The user attached this:\n${reply.text.join("")}`;
+      reply = await this.link.call("ls", { path: attachment.file_path });
+    return { text: `The user attached this:\n${reply.text.join("")}`, images: reply.images ?? [] };
   }
 
   /** Drops earlier turns first, then this turn's oldest results, and last cuts the newest. */
@@ -163,7 +183,9 @@ export class Turn {
 
   private async sizeOf(message: Message): Promise<number> {
     const text = () =>
-      JSON.stringify(message, (key, value: unknown) => (key === "reply" ? undefined : value));
+      JSON.stringify(message, (key, value: unknown) =>
+        ["reply", "images"].includes(key) ? undefined : value,
+      );
     const size = this.sizes.get(message) ?? (await this.model.countTokens(text()));
     this.sizes.set(message, size);
     return size;

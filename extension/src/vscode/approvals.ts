@@ -7,12 +7,17 @@ import * as vscode from "vscode";
 import type { AnswerTo } from "../engine/driver.js";
 import type { ApprovalRequest, Choice } from "../generated/protocol.js";
 import type { History } from "./history.js";
+import type { Verdict } from "../panel-messages.js";
 import { asPlainText } from "../plain-text.js";
 import type { Proposals } from "./proposals.js";
 import type { WindowEngine } from "./window-engine.js";
 
 /** Calls that are sent within this time of a request share its notification. */
 const TOGETHER_MS = 150;
+/** How long the panel gets to bring a request into view. */
+const SIGHT_MS = 1500;
+/** A request follows the user's typing once that has paused for so long. */
+const PAUSE_MS = 400;
 /** With more, a notification cuts its buttons' labels short. */
 const MOST_OFFERS = 2;
 const REJECT = "Reject";
@@ -22,10 +27,13 @@ type Answer = AnswerTo<"approve">;
 
 /** Has the core look at a request again. */
 const RECONSIDER: Answer = { approve: "reconsider" };
+/** Has it move the change onto what the user has typed, and ask again. */
+const OUTDATED: Answer = { approve: "outdated" };
 
 interface Waiting {
   request: ApprovalRequest;
   answer: (answer: Answer) => void;
+  typing?: NodeJS.Timeout;
 }
 
 export class Approvals implements vscode.Disposable {
@@ -33,8 +41,12 @@ export class Approvals implements vscode.Disposable {
   private readonly waiting = new Map<number, Waiting>();
   /** The calls whose requests the next notification will tell of. */
   private unannounced: number[] = [];
-  /** The hash of the request that a notification has told of, by the id of its call. */
-  private readonly announced = new Map<number, string>();
+  /** The calls that a notification has told of. */
+  private readonly announced = new Set<number>();
+  private isRequestInView = false;
+  private readonly typingListener = vscode.workspace.onDidChangeTextDocument((change) => {
+    if (change.contentChanges.length > 0) this.noteTyping(change.document.uri);
+  });
   private readonly changed = new vscode.EventEmitter<number>();
   /** Fires with the number of requests that wait. */
   readonly onDidChange = this.changed.event;
@@ -62,24 +74,38 @@ export class Approvals implements vscode.Disposable {
     const { explanation } = request;
     this.history.update(id, { approval: { ...request, files }, explanation, output: undefined });
     this.changed.fire(this.waiting.size);
-    // A notification cannot be taken back once the panel has been answered, so only one of the two
-    // asks.
-    if (!this.isPanelVisible()) this.announce(id, request);
+    // A notification cannot be taken back, so it only asks where the panel does not.
+    const sight = setTimeout(() => !this.isRequestInView && this.announce(id), SIGHT_MS);
+    if (!this.isPanelVisible()) this.announce(id);
     const answer = await answered;
-    clearTimeout(timer);
+    for (const timeout of [timer, sight, this.waiting.get(id)?.typing]) clearTimeout(timeout);
     listener?.dispose();
     this.waiting.delete(id);
-    if (answer !== RECONSIDER) this.announced.delete(id);
+    if (answer !== RECONSIDER && answer !== OUTDATED) this.announced.delete(id);
     this.history.update(id, { approval: undefined });
     this.changed.fire(this.waiting.size);
     await this.proposals.close(request.hash);
     return answer;
   }
 
-  /** Each request is named with its hash, as the user was shown it. */
-  answer(requests: [id: number, hash: string][], choice: Choice, reason?: string): void {
-    for (const [id, hash] of requests)
-      this.waiting.get(id)?.answer({ approve: { decision: { choice, hash, reason } } });
+  /** A yes to a request that has been shown afresh since is dropped. */
+  answer(verdicts: Verdict[], choice: Choice): void {
+    for (const { id, hash: shown, ...rest } of verdicts) {
+      const waiting = this.waiting.get(id);
+      if (!waiting) continue;
+      const { hash } = waiting.request;
+      if (hash === shown || choice === "reject")
+        waiting.answer({ approve: { decision: { choice, hash, ...rest } } });
+    }
+  }
+
+  noteSight(isRequestInView: boolean): void {
+    this.isRequestInView = isRequestInView;
+  }
+
+  notePanelHidden(): void {
+    this.isRequestInView = false;
+    for (const id of this.waiting.keys()) this.announce(id);
   }
 
   /** Has the core look again at the requests that wait, after a new grant. */
@@ -94,10 +120,24 @@ export class Approvals implements vscode.Disposable {
 
   dispose(): void {
     this.changed.dispose();
+    this.typingListener.dispose();
   }
 
-  private announce(id: number, request: ApprovalRequest): void {
-    if (this.announced.get(id) === request.hash) return;
+  /** A notebook's cell has the path of its notebook. */
+  private noteTyping({ scheme, fsPath }: vscode.Uri): void {
+    if (scheme !== "file" && scheme !== "vscode-notebook-cell") return;
+    const isTypedIn = ({ absolute_path }: { absolute_path: string }) =>
+      vscode.Uri.file(absolute_path).fsPath === fsPath;
+    for (const waiting of this.waiting.values()) {
+      if (!waiting.request.files.some(isTypedIn)) continue;
+      clearTimeout(waiting.typing);
+      waiting.typing = setTimeout(waiting.answer, PAUSE_MS, OUTDATED);
+    }
+  }
+
+  private announce(id: number): void {
+    if (this.announced.has(id)) return;
+    this.announced.add(id);
     const isFirst = this.unannounced.length === 0;
     this.unannounced.push(id);
     if (isFirst) setTimeout(() => void this.notify(), TOGETHER_MS);
@@ -108,13 +148,15 @@ export class Approvals implements vscode.Disposable {
     await this.engine.caughtUp();
     const inCallOrder = this.unannounced.splice(0).sort((one, other) => one - other);
     const requests: ApprovalRequest[] = [];
-    const shown: [id: number, hash: string][] = [];
+    const shown: Verdict[] = [];
     for (const id of inCallOrder) {
       const request = this.waiting.get(id)?.request;
-      if (!request) continue;
+      if (!request) {
+        this.announced.delete(id);
+        continue;
+      }
       requests.push(request);
-      shown.push([id, request.hash]);
-      this.announced.set(id, request.hash);
+      shown.push({ id, hash: request.hash });
     }
     if (requests.length === 0) return;
 
@@ -122,10 +164,32 @@ export class Approvals implements vscode.Disposable {
     const offers = commonOffers(requests);
     const labels = offers.map(({ label }) => label);
     const picked = await vscode.window.showWarningMessage(message, ...labels, REJECT, REVIEW);
+    if (picked === undefined) return;
     const offer = offers.find(({ label }) => label === picked);
-    if (picked === REJECT) this.answer(shown, "reject");
-    else if (picked === REVIEW) await vscode.commands.executeCommand("cordon.panel.focus");
-    else if (offer) this.answer(shown, offer.choice);
+    if (picked === REVIEW) await vscode.commands.executeCommand("cordon.panel.focus");
+    else this.answerFromNotification(shown, offer?.choice ?? "reject");
+  }
+
+  /** A notification stays on screen whatever becomes of its requests. */
+  private answerFromNotification(shown: Verdict[], choice: Choice): void {
+    const gone = shown.filter(({ id }) => !this.waiting.has(id));
+    const isRenewed = ({ id, hash }: Verdict) =>
+      (this.waiting.get(id)?.request.hash ?? hash) !== hash;
+    const renewed = choice === "reject" ? [] : shown.filter(isRenewed);
+    this.answer(shown, choice);
+    for (const { id } of renewed) {
+      this.announced.delete(id);
+      this.announce(id);
+    }
+    if (renewed.length > 0)
+      void vscode.window.showInformationMessage(
+        "You have typed in the file since, so the request is shown afresh.",
+      );
+    if (gone.length === 0) return;
+    const which = gone.length === shown.length ? "That request" : "One of those requests";
+    void vscode.window.showInformationMessage(
+      `${which} had already been answered or had ended, and that stands.`,
+    );
   }
 }
 

@@ -36,6 +36,8 @@ type Request = () => string | { tool: string; args: unknown };
 interface CallOptions {
   format?: Format;
   session?: string;
+  /** The answer in a chat that the call is a part of. */
+  turn?: string;
   /** The model that the user picked, for `research`. */
   model?: vscode.LanguageModelChat;
   token?: vscode.CancellationToken;
@@ -121,9 +123,10 @@ export class Calls {
 
   private async run(id: number, request: Request, options: CallOptions): Promise<Reply> {
     const reply = await this.converse("call", id, request, options).catch(engineFailure);
+    const { result, error_for_user } = reply;
     this.history.update(id, {
       ...(reply.tool && { tool: reply.tool }),
-      result: reply.result,
+      result: result.success ? result : { ...result, error: error_for_user ?? result.error },
       output: undefined,
       explanation: reply.explanation,
     });
@@ -136,7 +139,7 @@ export class Calls {
     request: Request,
     options: CallOptions,
   ): Promise<Reply> {
-    const { format = "json", session = "", token } = options;
+    const { format = "json", session = "", turn, token } = options;
     const cancelFlag = newCancelFlag();
     const listener = token?.onCancellationRequested(() => cancel(cancelFlag));
     if (token?.isCancellationRequested) cancel(cancelFlag);
@@ -160,7 +163,7 @@ export class Calls {
       const first = await this.engine.request(
         entry as "call",
         request(),
-        { format, session },
+        { format, session, turn },
         cancelFlag,
         show,
       );
@@ -185,7 +188,7 @@ export class Calls {
 
 /** Whether the user has allowed more than the one request. */
 function isGrant(answer: Answer): boolean {
-  if (typeof answer === "string" || !("approve" in answer) || answer.approve === "reconsider")
+  if (typeof answer === "string" || !("approve" in answer) || typeof answer.approve === "string")
     return false;
   return !["once", "reject"].includes(answer.approve.decision.choice);
 }

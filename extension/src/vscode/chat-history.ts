@@ -1,7 +1,7 @@
 /**
  * What a chat remembers of its earlier answers. VS Code throws away the result of an answer that
- * the user stops, and keeps its text. So the session, on which the taint hangs, is also written at
- * the start of each answer, as a link definition that Markdown does not show.
+ * the user stops, and keeps its text. So the session, on which the taint hangs, and the answer's own
+ * id are written at its start, as a link definition that Markdown does not show.
  */
 
 import * as vscode from "vscode";
@@ -9,51 +9,46 @@ import type { Message } from "../agent/loop.js";
 
 type History = vscode.ChatContext["history"];
 
-/** What a chat keeps with each answer that ran to its end, also across a reload. */
-export interface TurnMetadata {
-  session: string;
-  changeIds: string[];
-}
-
 /** It counts only at the very start, which no model writes. */
-const SESSION_MARK = /^\[cordon-session\]: <(chat:[^<>\n]+)>\s*/;
+const MARK = /^\[cordon-session\]: <(chat:[^<>\n]+)>(?: "([\w-]+)")?\s*/;
 
-export function sessionMark(session: string): string {
-  return `[cordon-session]: <${session}>\n\n`;
+export function markOf(session: string, turn: string): string {
+  return `[cordon-session]: <${session}> "${turn}"\n\n`;
 }
 
 /** Gives a new session for a chat that has none yet. */
 export function sessionOf(history: History): string {
   for (const answer of history.filter(isAnswer)) {
-    const session = metadataOf(answer).session ?? SESSION_MARK.exec(textOf(answer))?.[1];
+    const { session = MARK.exec(textOf(answer))?.[1] } = (answer.result.metadata ?? {}) as {
+      session?: string;
+    };
     if (session) return session;
   }
   return `chat:${new Date().toISOString()} ${crypto.randomUUID().slice(0, 8)}`;
 }
 
+/** The ids of its answers, the newest first. */
+export function turnsOf(history: History): string[] {
+  return history
+    .filter(isAnswer)
+    .flatMap((answer) => MARK.exec(textOf(answer))?.[2] ?? [])
+    .reverse();
+}
+
 export function messagesOf(history: History): Message[] {
   return history.flatMap((turn): Message[] => {
     if (!isAnswer(turn)) return turn.prompt === "" ? [] : [{ role: "user", text: turn.prompt }];
-    const text = textOf(turn).replace(SESSION_MARK, "");
+    const text = textOf(turn).replace(MARK, "");
     return text === "" ? [] : [{ role: "assistant", text, calls: [] }];
   });
-}
-
-/** The ids of the changes in the last answer that made any. */
-export function lastChanges(history: History): string[] {
-  const all = history.filter(isAnswer).map((answer) => metadataOf(answer).changeIds ?? []);
-  return all.findLast((changeIds) => changeIds.length > 0) ?? [];
 }
 
 function isAnswer(turn: History[number]): turn is vscode.ChatResponseTurn {
   return turn instanceof vscode.ChatResponseTurn;
 }
 
-function metadataOf({ result }: vscode.ChatResponseTurn): Partial<TurnMetadata> {
-  return result.metadata ?? {};
-}
-
+/** A part that may run a command is Cordon's own, and no business of the model's. */
 function textOf({ response }: vscode.ChatResponseTurn): string {
   const markdown = response.filter((part) => part instanceof vscode.ChatResponseMarkdownPart);
-  return markdown.map((part) => part.value.value).join("");
+  return markdown.map(({ value }) => (value.isTrusted ? "" : value.value)).join("");
 }

@@ -2,24 +2,16 @@
 
 import * as vscode from "vscode";
 import { Halt, type Link, Turn } from "../agent/loop.js";
+import type { CommandArgs } from "../generated/protocol.js";
+import { attachmentsOf } from "./attachments.js";
 import type { Calls } from "./calls.js";
-import {
-  lastChanges,
-  messagesOf,
-  sessionMark,
-  sessionOf,
-  type TurnMetadata,
-} from "./chat-history.js";
+import { markOf, messagesOf, sessionOf, turnsOf } from "./chat-history.js";
 import { subjectOf } from "./subject.js";
 import { asModel } from "./models.js";
 import { asPlainText } from "../plain-text.js";
 
-/** The arguments with which `read` reads an attachment. */
-interface AttachmentRead {
-  file_path: string;
-  start_line?: number;
-  line_count?: number;
-}
+/** The chat joins neighbouring parts of an answer unless their options differ. Nothing uses this one. */
+const APART = vscode.Uri.parse("cordon-code:/");
 
 export function registerChat(calls: Calls, icon: vscode.Uri): vscode.Disposable[] {
   const participant = vscode.chat.createChatParticipant("cordon.agent", (...args) =>
@@ -29,7 +21,7 @@ export function registerChat(calls: Calls, icon: vscode.Uri): vscode.Disposable[
   const undo = vscode.commands.registerCommand(
     "cordon.undoChanges",
     async (change_ids: string[]) => {
-      const outcome = await undoAll(calls.link({}), change_ids);
+      const outcome = await undoAll(calls.link({}), { change_ids });
       void vscode.window.showInformationMessage(asPlainText(outcome));
     },
   );
@@ -44,12 +36,16 @@ async function respond(
   token: vscode.CancellationToken,
 ): Promise<vscode.ChatResult> {
   const session = sessionOf(history);
-  stream.markdown(sessionMark(session));
-  const link = calls.link({ session, model: request.model, token });
+  const turnId = crypto.randomUUID();
+  stream.markdown(markOf(session, turnId));
+  const link = calls.link({ session, turn: turnId, model: request.model, token });
   const say = (text: string) =>
     stream.markdown(new vscode.MarkdownString().appendText(`${text}\n`));
   const turn = new Turn(link, asModel(request.model, token), {
-    markdown: (text) => stream.markdown(text),
+    markdown: ({ text, is_code }) =>
+      stream.markdown(
+        Object.assign(new vscode.MarkdownString(text), { baseUri: is_code ? APART : undefined }),
+      ),
     progress: ({ name, input }) =>
       stream.progress(`${name} ${subjectOf(name, input)}`.replace(/[^\p{L}\p{N} ./-]/gu, " ")),
     isCancelled: () => token.isCancellationRequested,
@@ -59,13 +55,11 @@ async function respond(
     if (request.command === "research") {
       await research(link, turn, request.prompt);
     } else if (request.command === "undo") {
-      say(await undoAll(link, lastChanges(history)));
+      say(await undoAll(link, { turns: turnsOf(history) }));
     } else if (request.command === "rules") {
       for (const line of await describeRules(link, request)) say(line);
     } else {
-      const messages = messagesOf(history);
-      const attachments = request.references.flatMap(asRead);
-      await turn.run(request.prompt, messages, attachments);
+      await turn.run(request.prompt, messagesOf(history), await attachmentsOf(request));
     }
   } catch (error) {
     const message =
@@ -79,13 +73,19 @@ async function respond(
   );
   if (changeIds.length > 0) {
     await listChanged(link, turn, stream);
-    stream.button({
-      title: "Undo These Changes",
-      command: "cordon.undoChanges",
-      arguments: [changeIds],
-    });
+    stream.markdown(actionsOn(changeIds));
   }
-  return { errorDetails, metadata: { session, changeIds } satisfies TurnMetadata };
+  return { errorDetails, metadata: { session } };
+}
+
+/** Links, since the chat turns its buttons off after a reload. */
+function actionsOn(changeIds: string[]): vscode.MarkdownString {
+  const undo = `command:cordon.undoChanges?${encodeURIComponent(JSON.stringify([changeIds]))}`;
+  const links = new vscode.MarkdownString(
+    `\n\n[Review](command:cordon.review) · [Undo These Changes](${undo})`,
+  );
+  links.isTrusted = { enabledCommands: ["cordon.review", "cordon.undoChanges"] };
+  return links;
 }
 
 async function listChanged(
@@ -109,18 +109,16 @@ async function research(link: Link, turn: Turn, prompt: string): Promise<void> {
   if (urls.length === 0)
     throw new Halt("Give /research a question, and the URLs of the pages to answer it from.");
   const question = prompt.replace(/https?:\/\/\S+/g, "").trim() || "What do these pages say?";
-  const { result } = await link.call("research", { question, urls });
-  if (!result.success) throw new Halt(result.error);
+  const { result, error_for_user } = await link.call("research", { question, urls });
+  if (!result.success) throw new Halt(error_for_user ?? result.error);
   if ("answer" in result) await turn.say(result.answer);
 }
 
-async function describeRules(
-  link: Link,
-  { prompt, references }: vscode.ChatRequest,
-): Promise<string[]> {
+async function describeRules(link: Link, request: vscode.ChatRequest): Promise<string[]> {
+  const attachments = await attachmentsOf(request);
   const paths = [
-    ...prompt.split(/\s+/).filter((word) => word !== "" && !word.startsWith("#")),
-    ...references.flatMap(asRead).map((read) => read.file_path),
+    ...request.prompt.split(/\s+/).filter((word) => word !== "" && !word.startsWith("#")),
+    ...attachments.flatMap((one) => ("file_path" in one ? one.file_path : [])),
   ];
   const checked = await link.command("check", { paths });
   const status = await link.command("status", {});
@@ -138,19 +136,9 @@ async function describeRules(
   return lines;
 }
 
-async function undoAll(link: Link, change_ids: string[]): Promise<string> {
-  const result = await link.command("undo", { change_ids });
+async function undoAll(link: Link, changes: CommandArgs["undo"]): Promise<string> {
+  const result = await link.command("undo", changes);
   if (!result.success) return result.error;
   if (result.files.length === 0) return "The files were already as before.";
   return `Undid the changes to ${result.files.map((file) => file.file_path).join(", ")}.`;
-}
-
-/** Only files are taken, since text that the editor attaches by itself would go round the rules. */
-function asRead({ value }: vscode.ChatPromptReference): AttachmentRead[] {
-  const uri = value instanceof vscode.Location ? value.uri : value;
-  if (!(uri instanceof vscode.Uri) || uri.scheme !== "file") return [];
-  if (!(value instanceof vscode.Location)) return [{ file_path: uri.fsPath }];
-  const { start, end } = value.range;
-  const line_count = end.line - start.line + 1;
-  return [{ file_path: uri.fsPath, start_line: start.line + 1, line_count }];
 }

@@ -6,9 +6,12 @@ import { Approvals } from "./approvals.js";
 import { Calls } from "./calls.js";
 import { registerChat } from "./chat.js";
 import { History } from "./history.js";
+import { HistoryFile } from "./history-file.js";
 import { Indexing } from "./indexing.js";
 import { Panel } from "./panel.js";
 import { Proposals } from "./proposals.js";
+import { Pulse } from "./pulse.js";
+import { Review } from "./review/review.js";
 import { RuleProblems } from "./rule-problems.js";
 import { Rules } from "./rules.js";
 import { describeEditor, SettingsWatch } from "./settings.js";
@@ -29,7 +32,9 @@ export function activate(context: vscode.ExtensionContext): CordonApi {
   const approvals = new Approvals(engine, history, proposals, (): boolean => panel.isVisible);
   const calls = new Calls(engine, history, approvals);
   const rules = new Rules(calls);
-  const panel = new Panel(context.extensionUri, { rules, history, approvals, calls });
+  const pulse = new Pulse(engine);
+  const review = new Review(calls, pulse, (): Promise<void> => panel.showReview());
+  const panel = new Panel(context.extensionUri, { rules, history, approvals, calls, review });
   context.subscriptions.push(
     engine,
     settings,
@@ -38,13 +43,23 @@ export function activate(context: vscode.ExtensionContext): CordonApi {
     approvals,
     rules,
     panel,
-    new Status(calls, approvals, settings),
+    pulse,
+    review,
+    new Status(calls, pulse, approvals, settings),
     new RuleProblems(calls),
     new Indexing(calls, history),
     ...reportUserActs(engine),
-    ...registerTools(calls),
     ...registerSetup(context, calls, proposals),
-    ...registerChat(calls, vscode.Uri.joinPath(context.extensionUri, "extension/media/cordon.svg")),
   );
+  if (context.storageUri) {
+    const path = vscode.Uri.joinPath(context.storageUri, "calls.json").fsPath;
+    context.subscriptions.push(new HistoryFile(path, history, calls));
+  }
+  // Some editors that take VS Code's extensions have neither.
+  const { lm, chat } = vscode as Partial<typeof vscode>;
+  const icon = vscode.Uri.joinPath(context.extensionUri, "extension/media/icon.png");
+  if (lm && "registerTool" in lm) context.subscriptions.push(...registerTools(calls));
+  if (chat && "createChatParticipant" in chat)
+    context.subscriptions.push(...registerChat(calls, icon));
   return calls.api();
 }

@@ -18,7 +18,12 @@ export class History implements vscode.Disposable {
   readonly onDidChange = this.changed.event;
 
   get all(): CallEntry[] {
-    return [...this.entries.values()];
+    return [...this.entries.values()].sort((one, other) => one.id - other.id);
+  }
+
+  /** Takes in the calls from before a reload. Their ids come before all of this window's own. */
+  restore(calls: CallEntry[]): void {
+    calls.forEach((call, index) => this.put({ ...call, id: index - calls.length }));
   }
 
   start(tool: string, subject: string): number {

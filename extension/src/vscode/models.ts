@@ -8,7 +8,7 @@ import type { Reply } from "../generated/protocol.js";
 const { LanguageModelChatMessage: Chat, LanguageModelTextPart: Text } = vscode;
 const justification = "Cordon uses the model to answer your request.";
 
-export function imageParts({ images = [] }: Reply): vscode.LanguageModelDataPart[] {
+export function imageParts({ images = [] }: Pick<Reply, "images">): vscode.LanguageModelDataPart[] {
   return images.map(({ data, mime_type }) =>
     vscode.LanguageModelDataPart.image(Buffer.from(data, "base64"), mime_type),
   );
@@ -42,22 +42,24 @@ export async function askModel(
   token?: vscode.CancellationToken,
 ): Promise<AnswerTo<"model">> {
   try {
-    const model = picked ?? (await vscode.lm.selectChatModels())[0];
+    const model = picked ?? (await (vscode as Partial<typeof vscode>).lm?.selectChatModels())?.[0];
     if (!model) return "failed";
     const chat = messages.map((message) => Chat.User(message));
     const response = await model.sendRequest(chat, { justification }, token);
     let text = "";
     for await (const part of response.text) text += part;
     return { model: { text } };
-  } catch {
-    return token?.isCancellationRequested ? "cancelled" : "failed";
+  } catch (error) {
+    if (token?.isCancellationRequested) return "cancelled";
+    const problem = error instanceof Error ? error.message : String(error);
+    return { model: { text: "", problem: problem.toWellFormed() } };
   }
 }
 
 function asChat(message: Message): vscode.LanguageModelChatMessage {
   switch (message.role) {
     case "user":
-      return Chat.User(message.text);
+      return Chat.User([new Text(message.text), ...imageParts(message)]);
     case "assistant": {
       const calls = message.calls.map(
         ({ id, name, input }) => new vscode.LanguageModelToolCallPart(id, name, input),

@@ -7,6 +7,7 @@ import type { Approvals } from "./approvals.js";
 import type { Calls } from "./calls.js";
 import { type History, sizeOf } from "./history.js";
 import { asPlainText } from "../plain-text.js";
+import type { Review } from "./review/review.js";
 import type { Rules } from "./rules.js";
 
 const BURST_MS = 30;
@@ -17,12 +18,15 @@ interface Services {
   history: History;
   approvals: Approvals;
   calls: Calls;
+  review: Review;
 }
 
 export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
   private view: vscode.WebviewView | undefined;
   private readonly queued = new Map<number, CallEntry>();
   private isSending = false;
+  /** Whether the page is to turn to Review as soon as it is there. */
+  private owesReview = false;
   private readonly subscriptions: vscode.Disposable[];
 
   constructor(
@@ -52,7 +56,18 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
         void vscode.window.showErrorMessage(asPlainText((error as Error).message));
       }
     });
-    view.onDidDispose(() => (this.view = undefined));
+    const { approvals } = this.services;
+    view.onDidChangeVisibility(() => !view.visible && approvals.notePanelHidden());
+    view.onDidDispose(() => {
+      this.view = undefined;
+      approvals.notePanelHidden();
+    });
+  }
+
+  async showReview(): Promise<void> {
+    this.owesReview = !this.isVisible;
+    this.post({ type: "turn", page: "Review" });
+    await vscode.commands.executeCommand("cordon.panel.focus");
   }
 
   dispose(): void {
@@ -110,12 +125,18 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
       case "ready":
         this.queued.clear();
         for (const call of history.all) this.queue(call);
+        if (this.owesReview) this.post({ type: "turn", page: "Review" });
+        this.owesReview = false;
         return;
       case "run":
         await calls.callTyped(message.request);
         return;
       case "answer":
-        return approvals.answer(message.requests, message.choice, message.reason);
+        return approvals.answer(message.verdicts, message.choice);
+      case "sight":
+        return approvals.noteSight(message.isRequestInView);
+      case "review":
+        return this.services.review.open(message.path);
       case "diff":
         return approvals.showDiff(message.id);
       case "stop":

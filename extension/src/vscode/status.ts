@@ -4,9 +4,11 @@
  */
 
 import * as vscode from "vscode";
+import type { CommandResult } from "../generated/protocol.js";
 import type { Approvals } from "./approvals.js";
 import type { Calls } from "./calls.js";
 import { asPlainText } from "../plain-text.js";
+import type { Pulse } from "./pulse.js";
 import { type SettingsWatch, showSettingsFault } from "./settings.js";
 
 const WARNING = new vscode.ThemeColor("statusBarItem.warningBackground");
@@ -26,6 +28,7 @@ export class Status implements vscode.Disposable {
 
   constructor(
     private readonly calls: Calls,
+    private readonly pulse: Pulse,
     approvals: Approvals,
     settings: SettingsWatch,
   ) {
@@ -39,8 +42,8 @@ export class Status implements vscode.Disposable {
       vscode.commands.registerCommand("cordon.pause", () => this.pause(true)),
       vscode.commands.registerCommand("cordon.resume", () => this.pause(false)),
       vscode.commands.registerCommand("cordon.showFault", showSettingsFault),
-      // That is also when the window gets the focus, after another may have paused the project.
-      settings.onDidCheck(() => void this.refresh()),
+      settings.onDidCheck(() => void pulse.check()),
+      pulse.onDidChange((status) => this.show(status)),
       approvals.onDidChange((count) => this.showWaiting(count)),
     ];
   }
@@ -58,11 +61,10 @@ export class Status implements vscode.Disposable {
   private async pause(is_paused: boolean): Promise<void> {
     const result = await this.calls.command("pause", { is_paused });
     if (!result.success) void vscode.window.showErrorMessage(asPlainText(result.error));
-    await this.refresh();
+    await this.pulse.check();
   }
 
-  private async refresh(): Promise<void> {
-    const status = await this.calls.command("status", {});
+  private show(status: CommandResult<"status">): void {
     if (status.success) this.showAccess(status.is_paused);
     else this.showFault(status.error);
     this.access.show();

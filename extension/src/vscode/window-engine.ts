@@ -7,7 +7,7 @@ import * as vscode from "vscode";
 import type { Engine } from "../engine/engine.js";
 import { describeMachine } from "../engine/machine.js";
 import { Thread } from "../engine/thread.js";
-import type { Config, Editor } from "../generated/protocol.js";
+import type { CommandResult, Config, Editor } from "../generated/protocol.js";
 import { unsavedDocuments } from "./documents.js";
 import { userSettings } from "./settings.js";
 
@@ -45,6 +45,12 @@ export class WindowEngine implements vscode.Disposable {
     this.sendDocuments();
     return this.thread.request(method, ...args);
   };
+
+  /** No document bears on this, so it is cheap enough to ask often. */
+  async status(): Promise<CommandResult<"status">> {
+    const { result } = await this.thread.request("order", "status", {});
+    return result as CommandResult<"status">;
+  }
 
   /** An idle engine is running no command. */
   noteUserActs(paths: string[]): void {

@@ -16,12 +16,21 @@ function registerModel(script) {
   };
   vscode.lm.registerLanguageModelChatProvider("cordon-tests", {
     provideLanguageModelChatInformation: () => [
-      { ...about, capabilities: { toolCalling: true }, isDefault: true, isUserSelectable: true },
+      {
+        ...about,
+        capabilities: { toolCalling: true, imageInput: true },
+        isDefault: true,
+        isUserSelectable: true,
+      },
     ],
     provideTokenCount: async (_model, text) => Math.ceil(JSON.stringify(text).length / 4),
-    async provideLanguageModelChatResponse(_model, _messages, { tools = [] }, progress) {
+    async provideLanguageModelChatResponse(_model, messages, { tools = [] }, progress) {
       script.offered = tools.map(({ name }) => name);
+      script.images = messages.flatMap(({ content }) =>
+        content.flatMap((part) => part.mimeType ?? []),
+      );
       for (const part of script.answers.shift() ?? []) {
+        if (part.fails) throw new Error(part.fails);
         progress.report(
           typeof part === "string"
             ? new vscode.LanguageModelTextPart(part)

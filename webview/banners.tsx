@@ -1,4 +1,4 @@
-/** Says, on every page, which sessions have taken in untrusted content. */
+/** Says, on every page, whether agents are paused, and which sessions have taken in untrusted content. */
 
 import { Warning } from "./cards/parts.js";
 import { command, useCommand } from "./editor.js";
@@ -9,11 +9,11 @@ export function sessionName(session: string): string {
   return `The chat of ${new Date(started).toLocaleString()}`;
 }
 
-export function Taint({ revision }: { revision: number }) {
+export function Banners({ revision }: { revision: number }) {
   const [status, refresh] = useCommand("status", {}, revision);
   const sessions = status?.success ? status.sessions : [];
   const tainted = sessions.filter(({ tainted_by }) => tainted_by.length > 0);
-  return tainted.map(({ session, tainted_by }) => (
+  const taints = tainted.map(({ session, tainted_by }) => (
     <div class="entry" role="status">
       <Warning
         text={`${sessionName(session)} took in untrusted content from ${tainted_by.slice(-3).join(", ")}, so changes ask again.`}
@@ -23,4 +23,16 @@ export function Taint({ revision }: { revision: number }) {
       </button>
     </div>
   ));
+  const pause = status?.success && status.is_paused && (
+    <div class="entry" role="status">
+      <Warning text="Agents are paused, so each of their calls is refused." />
+      <button
+        class="link"
+        onClick={() => void command("pause", { is_paused: false }).then(refresh)}
+      >
+        Resume
+      </button>
+    </div>
+  );
+  return <>{[pause, ...taints]}</>;
 }

@@ -1,0 +1,91 @@
+/** Keeps the window's latest calls across a reload, in the editor's storage for the workspace. */
+
+import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import * as vscode from "vscode";
+import { type CallEntry, withData } from "../panel-messages.js";
+import type { Calls } from "./calls.js";
+import { type History, sizeOf } from "./history.js";
+
+const VERSION = 1;
+const MOST_CALLS = 200;
+/** Earlier calls keep their heading alone. */
+const MOST_CHARS = 500_000;
+const PAUSE_MS = 500;
+
+interface Stored {
+  version: number;
+  calls: (CallEntry & { wasWaiting?: boolean })[];
+}
+
+export class HistoryFile implements vscode.Disposable {
+  private readonly listener: vscode.Disposable;
+  private timer: NodeJS.Timeout | undefined;
+  /** The last read or write. Each waits for the one before. */
+  private latest: Promise<unknown>;
+
+  constructor(
+    private readonly path: string,
+    private readonly history: History,
+    calls: Calls,
+  ) {
+    this.latest = this.restore(calls).catch(() => undefined);
+    // A reload gives no time to write, so what it would lose is written at once.
+    const waiting = new Set<number>();
+    this.listener = history.onDidChange(({ id, approval }) => {
+      const isUrgent = approval ? waiting.add(id) : waiting.delete(id);
+      if (isUrgent) clearTimeout(this.timer);
+      if (isUrgent || this.timer === undefined)
+        this.timer = setTimeout(() => this.saveInTurn(), isUrgent ? 0 : PAUSE_MS);
+    });
+  }
+
+  dispose(): void {
+    this.listener.dispose();
+    clearTimeout(this.timer);
+  }
+
+  private async restore(calls: Calls): Promise<void> {
+    const stored = JSON.parse(await readFile(this.path, "utf8")) as Stored;
+    if (stored.version !== VERSION) return;
+    this.history.restore(stored.calls.map(({ wasWaiting, ...call }) => ended(call, wasWaiting)));
+    for (const { tool, subject } of stored.calls.filter(({ wasWaiting }) => wasWaiting))
+      await calls.command("note_lost", { tool, subject });
+  }
+
+  private saveInTurn(): void {
+    this.timer = undefined;
+    this.latest = this.latest.then(() => this.save()).catch(() => undefined);
+  }
+
+  private async save(): Promise<void> {
+    let room = MOST_CHARS;
+    const stored = ({ approval, ...call }: CallEntry) => {
+      const brief = {
+        ...withData(call, () => undefined),
+        output: undefined,
+        wasWaiting: approval !== undefined,
+      };
+      room -= sizeOf(brief);
+      return room < 0 && call.result?.success
+        ? { ...brief, result: undefined, isTrimmed: true }
+        : brief;
+    };
+    const calls = this.history.all.slice(-MOST_CALLS).reverse().map(stored).reverse();
+    await mkdir(dirname(this.path), { recursive: true });
+    await writeFile(
+      `${this.path}.draft`,
+      JSON.stringify({ version: VERSION, calls } satisfies Stored),
+      { mode: 0o600 },
+    );
+    await rename(`${this.path}.draft`, this.path);
+  }
+}
+
+function ended(call: CallEntry, wasWaiting = false): CallEntry {
+  if (call.result ?? call.isTrimmed) return call;
+  const error = wasWaiting
+    ? "The window was reloaded while this waited for you, so nothing was done."
+    : "The window was reloaded during this call. Changes shows whether it changed a file.";
+  return { ...call, result: { success: false, error, error_type: "execution", code: "cancelled" } };
+}

@@ -1,0 +1,94 @@
+/** Shows the files that wait for review beside their bases, in the editor's own diffs. */
+
+import * as vscode from "vscode";
+import type { ReviewedFile } from "../../generated/protocol.js";
+import { type Pending, uriOf } from "./pending.js";
+
+const SCHEME = "cordon-base";
+const TITLE = "Agents' Changes";
+
+export class Diffs implements vscode.TextDocumentContentProvider, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<vscode.Uri>();
+  readonly onDidChange = this.changed.event;
+  /** For each base that is open, how its file stood when that was made. */
+  private readonly served = new Map<string, string>();
+  /** Of the files that have been typed in. */
+  private readonly versions = new Map<string, number>();
+  private readonly subscriptions: vscode.Disposable[];
+
+  constructor(private readonly pending: Pending) {
+    this.subscriptions = [
+      this.changed,
+      vscode.workspace.registerTextDocumentContentProvider(SCHEME, this),
+      vscode.workspace.onDidChangeTextDocument(({ document: { uri, version } }) => {
+        if (uri.scheme === "file" && this.served.has(uri.fsPath))
+          this.versions.set(uri.fsPath, version);
+      }),
+      pending.onDidChange(() => this.renewBases()),
+    ];
+  }
+
+  /** A file that is all kept is its own base. */
+  async provideTextDocumentContent(base: vscode.Uri): Promise<string> {
+    const uri = base.with({ scheme: "file" });
+    // After a reload the editor asks before the first list is there.
+    if (!this.pending.listed(uri) && !this.served.has(uri.fsPath)) await this.pending.refresh();
+    this.served.set(uri.fsPath, this.stateOf(uri));
+    const file = await this.pending.detailed(uri);
+    if (file?.base !== undefined) return file.base;
+    return vscode.workspace.openTextDocument(uri).then(
+      (own) => own.getText(),
+      () => "",
+    );
+  }
+
+  async showAll(): Promise<void> {
+    const resources = this.pending.files
+      .filter(({ lines }) => lines)
+      .map((file) => [uriOf(file), baseOf(file), ownOf(file)]);
+    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+    await vscode.window.tabGroups.close(
+      tabs.filter(({ label, isDirty }) => label.startsWith(TITLE) && !isDirty),
+    );
+    if (resources.length > 0)
+      await vscode.commands.executeCommand("vscode.changes", TITLE, resources);
+  }
+
+  async show(file: ReviewedFile): Promise<void> {
+    const own = ownOf(file);
+    const title = `${file.file_path} (${TITLE})`;
+    if (file.lines && own)
+      await vscode.commands.executeCommand("vscode.diff", baseOf(file), own, title);
+    else if (file.lines)
+      await vscode.commands.executeCommand("vscode.changes", title, [
+        [uriOf(file), baseOf(file), undefined],
+      ]);
+    else if (own) await vscode.commands.executeCommand("revealInExplorer", own);
+  }
+
+  dispose(): void {
+    vscode.Disposable.from(...this.subscriptions).dispose();
+  }
+
+  private renewBases(): void {
+    for (const { uri } of vscode.workspace.textDocuments.filter(
+      ({ uri }) => uri.scheme === SCHEME,
+    )) {
+      const own = uri.with({ scheme: "file" });
+      if (this.served.get(own.fsPath) !== this.stateOf(own)) this.changed.fire(uri);
+    }
+  }
+
+  private stateOf(uri: vscode.Uri): string {
+    const file = this.pending.listed(uri);
+    return [file?.newest, file?.lines, this.versions.get(uri.fsPath)].join();
+  }
+}
+
+function baseOf(file: ReviewedFile): vscode.Uri {
+  return uriOf(file).with({ scheme: SCHEME });
+}
+
+function ownOf(file: ReviewedFile): vscode.Uri | undefined {
+  return file.action === "delete" ? undefined : uriOf(file);
+}
