@@ -202,7 +202,8 @@ export class Workbench {
 /** Some of the panel's buttons cancel a click that comes as they move. A person clicks again, too. */
 export async function click(within: Locator | FrameLocator, name: string): Promise<void> {
   const button = within.getByRole("button", { name, exact: true }).last();
-  if ((await button.getAttribute("aria-disabled")) === null) return button.click();
+  const isSteady = await button.evaluate((element) => element.matches("button[aria-disabled]"));
+  if (!isSteady) return button.click();
   const noted = await button.evaluateHandle(({ ownerDocument }) => {
     const clicks = { hasCounted: false };
     ownerDocument.addEventListener(
@@ -211,8 +212,11 @@ export async function click(within: Locator | FrameLocator, name: string): Promi
     );
     return clicks;
   });
-  do await button.click();
-  while (!(await noted.evaluate(({ hasCounted }) => hasCounted).catch(() => true)));
+  await eventually(async () => {
+    await button.click();
+    const hasCounted = await noted.evaluate(({ hasCounted }) => hasCounted).catch(() => true);
+    if (!hasCounted) throw new Error(`The button "${name}" does not stand still.`);
+  });
 }
 
 export function turnTo(panel: FrameLocator, page: string): Promise<void> {

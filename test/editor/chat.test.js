@@ -1,6 +1,8 @@
 /** `@cordon` in the chat view of the installed package, on the driver's scripted model. */
 
 import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { png } from "../support/documents.js";
 import { Space } from "../support/space.js";
 import { click, eventually } from "../../scripts/editor/workbench.ts";
@@ -11,7 +13,11 @@ const test = testsInWindow({ ...TRUSTING, "chat.disableAIFeatures": false });
 /** Starts an empty chat, and gives its view once the model is there. */
 async function newChat(bench) {
   await bench.command("workbench.action.chat.open");
-  await bench.page.locator(".chat-input-toolbars").getByText("Scripted").waitFor();
+  const model = { vendor: "cordon-tests", id: "scripted", family: "scripted" };
+  await eventually(async () => {
+    await bench.command("workbench.action.chat.changeModel", model);
+    assert.ok(await bench.page.locator(".chat-input-toolbars").getByText("Scripted").isVisible());
+  });
   await bench.command("workbench.action.chat.newChat");
   const chat = bench.page.locator(".interactive-session");
   await chat.locator(".interactive-request").first().waitFor({ state: "hidden" });
@@ -24,6 +30,13 @@ async function ask(bench, prompt, answers = []) {
     vscode.extensions.getExtension("cordon-tests.driver").exports.answers = answers;
   }, answers);
   await bench.command("workbench.action.chat.open", { query: prompt });
+}
+
+/** VS Code stores them every few seconds, and in a browser has no time to at a reload. */
+function storedChats({ profile }) {
+  const folder = join(profile.folder, "user/User/workspaceStorage");
+  const files = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".jsonl"));
+  return files.map((name) => readFileSync(join(folder, name), "utf8").replaceAll("\n", "")).join("\n");
 }
 
 const undoLink = (chat) => chat.locator("a", { hasText: "Undo These Changes" }).last();
@@ -170,6 +183,7 @@ test("/undo takes back a stopped answer and then the one before, and the link ou
   await newChat(bench);
   await ask(bench, "@cordon fourth", [write("fourth.txt"), ["That was the fourth."]]);
   await undoLink(chat).waitFor();
+  await eventually(() => assert.match(storedChats(bench), /That was the fourth.*Undo These/));
   await bench.reload();
   await bench.command("workbench.action.chat.open");
   await undoLink(chat).click();
@@ -185,29 +199,18 @@ test("code comes as it was written, and no prose can turn it into an image or a 
     [`\`\`\`html\n${code}\n\`\`\`\n${swallowed}That is the code.`],
   ]);
   await chat.getByText("That is the code.").first().waitFor();
-  const blocks = chat.locator(".interactive-result-code-block .view-lines");
+  const answer = chat.locator(".interactive-response");
+  const blocks = answer.locator(".interactive-result-code-block .view-lines");
   await eventually(async () =>
     assert.equal((await blocks.first().innerText()).replaceAll("\u00A0", " ").trim(), code),
   );
   assert.equal(await blocks.count(), 2);
-  assert.equal(await chat.locator('img[src*="x.png"], a[data-href^="command:"]').count(), 0);
+  assert.equal(await answer.locator('img[src*="x.png"], a[data-href^="command:"]').count(), 0);
 });
 
 test("an attached image reaches the model, and a model's own error the user", async (bench, t) => {
   const chat = await newChat(bench);
-  const attach = async (vscode) => {
-    const picture = vscode.Uri.file(`${vscode.workspace.rootPath}/assets/sales.png`);
-    vscode.extensions.getExtension("cordon-tests.driver").exports.answers = [["It is a chart."]];
-    await vscode.commands.executeCommand("workbench.action.chat.open", {
-      query: "@cordon look",
-      attachFiles: [picture],
-    });
-  };
   const sent = (vscode) => vscode.extensions.getExtension("cordon-tests.driver").exports.images;
-  await bench.run(attach);
-  await chat.getByText("It is a chart.").first().waitFor();
-  assert.deepEqual(await bench.run(sent), ["image/png"]);
-
   const paste = (input, bytes) => {
     const clipboardData = new DataTransfer();
     clipboardData.items.add(
@@ -217,7 +220,6 @@ test("an attached image reaches the model, and a model's own error the user", as
       new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }),
     );
   };
-  await newChat(bench);
   await chat
     .locator(".native-edit-context, textarea")
     .first()

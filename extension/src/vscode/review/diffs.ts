@@ -6,6 +6,8 @@ import { type Pending, uriOf } from "./pending.js";
 
 const SCHEME = "cordon-base";
 const TITLE = "Agents' Changes";
+/** The editor opens both sides of every file before it shows any, which for a thousand takes many seconds. */
+const MOST_FILES = 150;
 
 export class Diffs implements vscode.TextDocumentContentProvider, vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<vscode.Uri>();
@@ -43,15 +45,17 @@ export class Diffs implements vscode.TextDocumentContentProvider, vscode.Disposa
   }
 
   async showAll(): Promise<void> {
-    const resources = this.pending.files
-      .filter(({ lines }) => lines)
+    const texts = this.pending.files.filter(({ lines }) => lines);
+    const title = texts.length > MOST_FILES ? `${TITLE}, the first of ${texts.length}` : TITLE;
+    const resources = texts
+      .slice(0, MOST_FILES)
       .map((file) => [uriOf(file), baseOf(file), ownOf(file)]);
     const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
     await vscode.window.tabGroups.close(
       tabs.filter(({ label, isDirty }) => label.startsWith(TITLE) && !isDirty),
     );
     if (resources.length > 0)
-      await vscode.commands.executeCommand("vscode.changes", TITLE, resources);
+      await vscode.commands.executeCommand("vscode.changes", title, resources);
   }
 
   async show(file: ReviewedFile): Promise<void> {
