@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { ToolArgs, ToolOutputs } from "../extension/src/generated/protocol.js";
 import { setUpLinuxTree, setUpRipgrep } from "../scripts/setup/peers.js";
@@ -31,6 +32,11 @@ const LATER =
   String.raw`vfs_readv tcp_sendmsg ext4_create PM_SUSPEND_MAX kmem_cache_shrink do_exit\( [A-Z]+_HIBERNATE
   ip_rcv_finish sched_setaffinity struct\s+nfs_open_context vmalloc_node copy_process ^config\s+HZ_1000
   futex_(wait|wake)_op blk_mq_run_hw_queue`.split(/\s+/);
+
+const NAMES =
+  `vfs_writev tcp_recvmsg_locked ext4_mkdir PM_SUSPEND_ON kmem_cache_size do_group_exit ip_local_deliver
+  sched_getaffinity nfs_lock_context vmalloc_user kernel_clone futex_requeue blk_mq_free_request
+  xfs_trans_reserve udp_sendmsg`.split(/\s+/);
 
 export async function benchSearch(scratch: string): Promise<void> {
   const tree = setUpLinuxTree();
@@ -120,14 +126,34 @@ export async function benchSearch(scratch: string): Promise<void> {
     pattern: LATER[round] ?? assert.fail(),
     case_sensitive: round % 3 > 0,
   }));
+  await compare({ ...later, work: "Later `grep`s, each with a new pattern", rounds: 12, settle });
+
+  const written = join(tree, "kernel/written-outside.c");
+  const writeOutside = (round: number) => writeFileSync(written, `${NAMES[round]}\n`);
+  const selective = searching((round) => ({
+    pattern: NAMES[round] ?? assert.fail(),
+    case_sensitive: true,
+  }));
   await compare({
-    ...later,
-    work: "Later `grep`s, each with a new pattern",
-    aim: 0.5,
+    ...selective,
+    work: "Later `grep`s for a name, straight after an outside write of it",
+    aim: 0.1,
     rounds: 12,
+    cordon: (round) => (writeOutside(round), selective.cordon(round)),
+    other: (round) => (writeOutside(round), selective.other(round)),
+    settle,
+  }).finally(() => rmSync(written));
+
+  await compare({
+    ...listing,
+    work: "Later `glob`s of a few files",
+    aim: 0.2,
+    rounds: 12,
+    cordon: () => cordon.ok("glob", { pattern: "*.rs" }),
+    other: () => rg("--files", "--iglob=*.rs"),
     settle,
   });
-  await compare({ ...listing, work: "Later `glob`s", aim: 1, rounds: 12, settle });
+  await compare({ ...listing, work: "Later `glob`s of all", aim: 1, rounds: 12, settle });
   report("Peak memory with the tree's search filters", cordon.megabytes(), "MB", 700);
   cordon.stop();
 }

@@ -48,7 +48,7 @@ export async function benchSymbols(scratch: string): Promise<void> {
   await compare({
     work: "Find a symbol",
     peer: "ripgrep",
-    aim: 0.5,
+    aim: 0.1,
     rounds: 40,
     cordon: async (round) => assert.equal((await find(nameIn(round))).name, nameIn(round)),
     other,

@@ -15,6 +15,7 @@ const SCRIPTS = [
   "cli/main",
   "engine/worker",
   "engine/job-worker",
+  "engine/watcher",
   "engine/network",
   "engine/parsers",
   "engine/pdf-worker",

@@ -69,6 +69,17 @@ pub trait Host {
     fn try_lock(&self, name: &str, path: &str) -> HostResult<bool>;
     fn unlock(&self, name: &str);
 
+    /// Begins to watch folders, whose paths each end in a NUL, and says whether it has a way to. A
+    /// new `id` ends all earlier watches.
+    fn watch(&self, _id: u32, _folders: &str) -> bool {
+        false
+    }
+    /// Those in which anything has changed since it was last asked, and those that it cannot watch.
+    /// `None` if it may have missed a change, or a folder has left its path. That ends the watches.
+    fn changed_folders(&self, _id: u32) -> Option<String> {
+        None
+    }
+
     /// Parses `text` with a tree-sitter grammar, and gives for each match of `query` the number of
     /// its captures, then for each its place in `names`, its start and its end in UTF-16 units.
     /// Only workers parse.
@@ -140,6 +151,10 @@ pub struct Owner {
 }
 
 impl Stat {
+    pub(crate) fn has_other_names(&self) -> bool {
+        self.kind == Kind::File && self.hard_links > 1
+    }
+
     /// Differs once the file has been written, replaced or renamed, if the clock has moved on.
     pub(crate) fn fingerprint(&self) -> u64 {
         [self.size, self.identity.1, self.modified_ms.to_bits(), self.changed_ms.to_bits()]

@@ -22,6 +22,7 @@ import type { Network } from "./network.js";
 import { readPdf } from "./pdf.js";
 import { Jobs, WORKERS } from "./pool.js";
 import type { Processes } from "./processes.js";
+import { Watches } from "./watches.js";
 
 /** The questions that the machine can answer. */
 type OwnQuestion = "work" | "wait" | "resolve" | "http" | "pdf" | ProcessQuestion;
@@ -53,6 +54,7 @@ export class Engine {
     private readonly host = new NodeHost(),
     private readonly network?: Network,
   ) {
+    host.watches = new Watches(folder);
     this.module = compileCore(folder);
     this.bindings = instantiateCore(this.module);
     this.core = new this.bindings.WasmCore(host, { workers: WORKERS, ...config });

@@ -4,6 +4,7 @@ import * as fs from "node:fs";
 import { isAbsolute } from "node:path";
 import { type CancelFlag, isCancelled } from "./cancel.js";
 import { type Release, tryLock } from "./lock.js";
+import type { Watches } from "./watches.js";
 
 const {
   O_RDONLY,
@@ -36,6 +37,8 @@ const NEVER_WOKEN = new Int32Array(new SharedArrayBuffer(4));
 export class NodeHost {
   /** The flag of the call that the core is serving. */
   cancelFlag: CancelFlag | undefined;
+  /** Only an engine's host has any. */
+  watches: Watches | undefined;
   private readonly openFiles = new Set<number>();
   private randomBytes: Buffer = Buffer.alloc(0);
   private readonly locks = new Map<string, Release>();
@@ -44,6 +47,7 @@ export class NodeHost {
   reset(): void {
     for (const file of this.openFiles) this.close(file);
     for (const name of this.locks.keys()) this.unlock(name);
+    this.watches?.end();
   }
 
   stat(path: string, into: Float64Array): boolean {
@@ -207,6 +211,14 @@ export class NodeHost {
   unlock(name: string): void {
     this.locks.get(name)?.();
     this.locks.delete(name);
+  }
+
+  watch(id: number, folders: string): boolean {
+    return this.watches?.add(id, folders) ?? false;
+  }
+
+  changedFolders(id: number): string | undefined {
+    return this.watches?.changedFolders(id);
   }
 
   now(): number {

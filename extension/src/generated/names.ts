@@ -50,6 +50,7 @@ export const SETTING_KEYS = [
   "limits.maxPatternChars",
   "limits.searchSeconds",
   "limits.searchCacheBytes",
+  "limits.sweptEntries",
   "limits.indexFileBytes",
   "limits.indexRepoFiles",
   "limits.repoBytes",

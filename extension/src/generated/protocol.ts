@@ -1015,6 +1015,10 @@ export interface Proxies {
   https_proxy?: string;
   all_proxy?: string;
   no_proxy?: string;
+  /**
+   * Whether the editor is set not to use the system's certificates.
+   */
+  shuns_system_certificates?: boolean;
 }
 /* */
 export interface Decision {
@@ -2398,6 +2402,10 @@ export interface HttpRequest {
    * After decompression. Stop reading past this.
    */
   max_bytes: number;
+  /**
+   * Trust the system's certificates as well as Node's own.
+   */
+  with_system_certificates: boolean;
   patience_ms: number;
 }
 /**

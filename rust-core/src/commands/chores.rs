@@ -5,6 +5,7 @@ use std::cell::RefCell;
 
 use super::{Done, NoArgs};
 use crate::error::Result;
+use crate::host::Platform;
 use crate::search::report::Coverage;
 use crate::search::scan::{ScanJob, Scanned, Wanted};
 use crate::search::selection::Selection;
@@ -15,13 +16,19 @@ use crate::search::visitor::{Entry, Visit, Visitor};
 use crate::search::walk::{Walk, WalkArgs, Walked, Walker};
 use crate::toolkit::{Plan, TokenScope, Tool};
 use crate::workspace::Batch;
+use crate::workspace::listing::Listing;
 
 const LONGEST_SECONDS: f64 = 120.0;
 
 pub struct Chores;
 
 /// A visitor that takes no file, so that its walk only lists the folders.
-struct Lister;
+#[derive(Default)]
+struct Lister {
+    folders: Vec<String>,
+    entries: usize,
+}
+
 struct Sketcher<'a>(Selection<'a>);
 
 impl Tool for Chores {
@@ -33,35 +40,52 @@ impl Tool for Chores {
     type Args = NoArgs;
     type Output = Done;
 
-    /// Folders are listed once an agent has made a call, and files are sketched once it has
+    /// Folders are listed and watched once an agent has made a call, and files are sketched once it has
     /// searched.
     async fn plan((walker, sketches): Self::Uses<'_>, _: NoArgs) -> Result<Plan<'_, Done>> {
-        let settings = walker.workspace.settings();
-        let starts = starts::find(walker.workspace, None).unwrap_or_default();
-        let walk = Walk::new(walker, starts, WalkArgs::default(), usize::MAX);
-        let needs_pass = sketches.borrow().needs_pass;
-        if needs_pass {
+        let workspace = walker.workspace;
+        let settings = workspace.settings();
+        let can_watch = workspace.roots().platform == Platform::Linux;
+        if workspace.is_sweep_due() {
+            let mut lister = Lister::default();
+            whole_walk(walker).run_for(LONGEST_SECONDS, &mut lister).await?;
+            if can_watch && lister.entries > settings.swept_entries {
+                workspace.watch(lister.folders);
+            }
+            workspace.note_sweep(can_watch);
+            let mut sketches = sketches.borrow_mut();
+            sketches.needs_pass |= workspace.is_watched() && sketches.round > 0;
+        }
+        if sketches.borrow().needs_pass {
             let mut sketcher = Sketcher(Selection::new(settings, sketches, None, None)?);
             let round = sketches.borrow().round;
-            let Walked { coverage, .. } = walk.run_for(LONGEST_SECONDS, &mut sketcher).await?;
+            let Walked { coverage, .. } =
+                whole_walk(walker).run_for(LONGEST_SECONDS, &mut sketcher).await?;
             let mut sketches = sketches.borrow_mut();
             if !coverage.truncated && !sketches.has_room(settings.search_cache_bytes) {
                 sketches.sweep(round);
             }
             sketches.needs_pass = false;
-        } else {
-            walk.run_for(LONGEST_SECONDS, &mut Lister).await?;
         }
-        sketches.borrow_mut().is_listed = true;
         Ok(Plan::answer(Done::saying("The chores are done.")))
     }
 }
 
+fn whole_walk(walker: Walker) -> Walk {
+    let starts = starts::find(walker.workspace, None).unwrap_or_default();
+    Walk::new(walker, starts, WalkArgs::default(), usize::MAX)
+}
+
 impl Visitor for Lister {
     type Job = TimesJob;
-    const IS_GENTLE: bool = true;
+    const IS_CHORE: bool = true;
+
+    fn enter(&mut self, listing: &Listing, _: &mut Coverage) {
+        self.folders.extend((!listing.is_unreadable).then(|| listing.real.clone()));
+    }
 
     fn visit(&mut self, _: &Entry, _: &mut Coverage) -> Visit {
+        self.entries += 1;
         Visit::Next
     }
 
@@ -72,7 +96,7 @@ impl Visitor for Lister {
 
 impl Visitor for Sketcher<'_> {
     type Job = ScanJob;
-    const IS_GENTLE: bool = true;
+    const IS_CHORE: bool = true;
 
     fn visit(&mut self, entry: &Entry, coverage: &mut Coverage) -> Visit {
         self.0.visit(entry, coverage)

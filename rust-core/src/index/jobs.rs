@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::languages::Language;
 use super::packed::Packed;
 use super::{extract, languages};
-use crate::host::{Host, Stat, mixed};
+use crate::host::{Host, Kind, Stat, mixed};
 use crate::text::placeholder::Masking;
 use crate::text::view::View;
 use crate::text::{kind, lines, mask, notebook};
@@ -54,6 +54,14 @@ pub struct StampsJob {
     /// Each path ends in a NUL.
     pub paths: String,
     pub now: u64,
+}
+
+/// Whose watch would tell of a change to an entry.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Witness {
+    Itself,
+    Parent,
+    Nobody,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -105,7 +113,7 @@ impl Job for SymbolsJob {
 
 impl Job for StampsJob {
     const NAME: &str = "stamps";
-    type Output = Vec<Stamp>;
+    type Output = Vec<(Stamp, Witness)>;
 }
 
 impl Job for SyntaxJob {
@@ -122,8 +130,18 @@ impl SymbolsJob {
 }
 
 impl StampsJob {
-    pub fn run(self, host: &dyn Host) -> Vec<Stamp> {
-        host.stat_all(&self.paths).iter().map(|stat| stamp(stat.as_ref(), self.now)).collect()
+    pub fn run(self, host: &dyn Host) -> Vec<(Stamp, Witness)> {
+        let taken = |stat: Option<Stat>| {
+            (
+                stamp(stat.as_ref(), self.now),
+                match stat {
+                    Some(Stat { kind: Kind::Folder, .. }) => Witness::Itself,
+                    Some(stat) if stat.has_other_names() => Witness::Nobody,
+                    _ => Witness::Parent,
+                },
+            )
+        };
+        host.stat_all(&self.paths).into_iter().map(taken).collect()
     }
 }
 

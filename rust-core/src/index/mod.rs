@@ -7,6 +7,7 @@ pub mod jobs;
 pub mod languages;
 mod packages;
 mod packed;
+mod proof;
 pub mod rank;
 pub mod refresh;
 mod refresher;

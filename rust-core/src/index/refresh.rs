@@ -6,17 +6,15 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::jobs::{Stamp, StampsJob, UNPROVEN};
+use super::proof::{Conditions, Proof};
 use super::refresher::{MOST_SECRETS_NAMED, Refresher};
 use super::{Choices, Index, Indexer, stored};
 use crate::error::{Result, quoted};
 use crate::search::report::{Coverage, Telling};
 use crate::search::starts;
 use crate::search::walk::{Walk, WalkArgs, Walked};
-use crate::work::JobQueue;
+use crate::workspace::watch::TRUST_MS;
 
-const STAMPS_PATIENCE_MS: u64 = 10_000;
-const FEWEST_STAMPS_A_JOB: usize = 512;
 /// An index is stored again once one file in this many has been parsed since.
 const FILES_TO_AN_UNSAVED: usize = 50;
 
@@ -31,22 +29,6 @@ pub struct Freshness {
     has_lost_files: bool,
     /// How many files the refresh that is under way has got through.
     pub(super) progress: usize,
-}
-
-pub(super) struct Proof {
-    conditions: Conditions,
-    /// For each job its paths, which each end in a NUL.
-    paths: Vec<String>,
-    stamps: Vec<Vec<Stamp>>,
-    outcome: Refreshed,
-}
-
-/// What an index follows from, beside the files.
-#[derive(PartialEq)]
-struct Conditions {
-    rules: String,
-    choices: Choices,
-    document_versions: Vec<(String, u32)>,
 }
 
 #[derive(Clone)]
@@ -80,6 +62,7 @@ impl Indexer<'_> {
         patience: Patience,
     ) -> Result<Refreshed> {
         let started = self.walker.workers.now();
+        let look = self.workspace().look(TRUST_MS);
         let conditions = Conditions {
             rules: self.workspace().snapshot().as_ref().to_owned(),
             choices: index.borrow().choices.clone(),
@@ -89,7 +72,7 @@ impl Indexer<'_> {
         if let Some(proof) = proof
             && path.is_none()
             && proof.conditions == conditions
-            && self.stamps(&proof.paths, started).await? == proof.stamps
+            && proof.holds(self.walker, look).await?
         {
             return Ok(proof.outcome.clone());
         }
@@ -101,7 +84,9 @@ impl Indexer<'_> {
         if let Some(watched) = watched
             && !outcome.is_unfinished
         {
-            let proof = self.prove(conditions, &watched, started, &outcome).await?;
+            let proof =
+                Proof::new(self.walker, watched, (started, look), conditions, outcome.clone())
+                    .await?;
             index.borrow_mut().freshness.proof = proof.map(Rc::new);
         }
         Ok(outcome)
@@ -147,40 +132,6 @@ impl Indexer<'_> {
         }
         let Refresher { secrets, unparsed, watched, .. } = refresher;
         Ok((Refreshed { round, coverage, warnings, secrets, unparsed, is_unfinished }, watched))
-    }
-
-    /// Stamps are taken as of the walk's start, so that whatever changed during it is unproven.
-    async fn prove(
-        &self,
-        conditions: Conditions,
-        watched: &[String],
-        started: u64,
-        outcome: &Refreshed,
-    ) -> Result<Option<Proof>> {
-        let share =
-            watched.len().div_ceil(self.walker.workers.most_jobs()).max(FEWEST_STAMPS_A_JOB);
-        let paths: Vec<String> =
-            watched.chunks(share).map(|paths| paths.join("\0") + "\0").collect();
-        let stamps = self.stamps(&paths, started).await?;
-        if stamps.len() < paths.len() || stamps.iter().any(|part| part.contains(&UNPROVEN)) {
-            return Ok(None);
-        }
-        Ok(Some(Proof { conditions, paths, stamps, outcome: outcome.clone() }))
-    }
-
-    /// Takes the stamps of each part's paths on the workers, and gives none if the time runs out.
-    async fn stamps(&self, parts: &[String], now: u64) -> Result<Vec<Vec<Stamp>>> {
-        let mut queue = JobQueue::new(self.walker.workers, STAMPS_PATIENCE_MS);
-        for paths in parts {
-            queue.start(StampsJob { paths: paths.clone(), now })?;
-        }
-        let mut all = vec![];
-        while !queue.is_idle() {
-            let Some(finished) = queue.next().await? else { return Ok(vec![]) };
-            all.push(finished);
-        }
-        all.sort_by_key(|finished| finished.id);
-        all.iter().map(|finished| finished.output::<StampsJob>()).collect()
     }
 
     /// A stored index that lags does no harm, since each file's stamp is checked. One that holds a

@@ -9,6 +9,7 @@ use super::walk::WalkArgs;
 use crate::error::{Code, quoted};
 use crate::host::Kind;
 use crate::workspace::listing::{ListJob, Listed, Listing, Role};
+use crate::workspace::watch::Look;
 use crate::workspace::{Batch, CheckedPath, Intent, Location, Place, Workspace};
 
 const MOST_WARNINGS: usize = 10;
@@ -17,6 +18,7 @@ pub(super) struct Cursor<'a> {
     workspace: &'a Workspace,
     args: WalkArgs,
     starts: VecDeque<CheckedPath>,
+    pub look: Look,
     start_depth: usize,
     /// How many names the path of a listed folder may have.
     deepest: usize,
@@ -67,6 +69,7 @@ impl<'a> Cursor<'a> {
         Self {
             workspace,
             args,
+            look: Look::default(),
             start_depth,
             deepest: start_depth.saturating_add(depth - 1),
             stack: vec![],
@@ -96,6 +99,7 @@ impl<'a> Cursor<'a> {
             named_depth: self.start_depth,
             deepest: self.deepest,
             milliseconds,
+            look: self.look,
         }
     }
 

@@ -11,12 +11,12 @@ use super::literals;
 use super::matches::{Hit, Matches, hits};
 use super::pattern::{Compiled, Pattern};
 use super::report::Skipped;
-use super::sketches::{self, Forecast, Made, Sketch};
+use super::sketches::{self, Forecast, Learned, Sketch};
 use crate::text::notebook::{self, Notebook};
 use crate::text::view::View;
 use crate::text::{kind, lines};
 use crate::work::Job;
-use crate::workspace::{Batch, CheckedRef, EnvValues, Stamp, Unread, Workspace};
+use crate::workspace::{Batch, CheckedRef, EnvValues, FileStamp, Unread, Workspace};
 
 /// Search results are for finding a place, so they show less of a long line than `read` does.
 const MOST_LINE_CHARS: usize = 500;
@@ -27,7 +27,7 @@ pub struct ScanJob {
     pub query: Option<(Pattern, Wanted)>,
     pub files: Batch,
     /// One for each file, or none at all if stamps are not to be taken.
-    pub forecasts: Vec<Option<(Stamp, Forecast)>>,
+    pub forecasts: Vec<Option<(FileStamp, Forecast)>>,
     pub makes_sketches: bool,
 }
 
@@ -47,7 +47,7 @@ pub struct Scanned {
     pub skipped: Skipped,
     /// Those of the skipped files that are too large.
     pub large: Vec<String>,
-    pub sketches: Vec<Made>,
+    pub learned: Learned,
     /// Whether the job gave up before its last file.
     pub is_cut_short: bool,
     /// Why the pattern could not be compiled.
@@ -118,11 +118,15 @@ impl Scanner {
         };
         let is_foreseen = job.forecasts.iter().any(Option::is_some);
         let stamps = if is_foreseen { workspace.stamps(job.files.reals()) } else { vec![] };
+        scan.scanned.learned.moment = job.files.moment;
         let mut unread = vec![];
         let mut was_read = vec![false; job.files.len()];
         for (index, file) in job.files.iter().enumerate() {
             let stamp =
                 if file.unsaved.is_some() { None } else { stamps.get(index).copied().flatten() };
+            if is_foreseen {
+                scan.scanned.learned.stamps.push((sketches::key(file.root, file.real()), stamp));
+            }
             let is_sketched = match job.forecasts.get(index) {
                 None => false,
                 Some(Some((known, forecast))) if Some(*known) == stamp => {
@@ -179,7 +183,7 @@ impl Scan<'_> {
     fn take(
         &mut self,
         file: &CheckedRef,
-        stamp: Option<Stamp>,
+        stamp: Option<FileStamp>,
         bytes: Result<&[u8], Unread>,
     ) -> ControlFlow<()> {
         let encoding = self
@@ -213,7 +217,7 @@ impl Scan<'_> {
         if let Some(stamp) = stamp
             && let Some(sketch) = sketch
         {
-            self.scanned.sketches.push((sketches::key(file), stamp, sketch));
+            self.scanned.learned.made.push((sketches::key(file.root, file.real()), stamp, sketch));
         }
         let is_candidate = |bytes, scratch: &mut Vec<u8>, compiled: &Compiled| {
             compiled.literals.as_ref().is_none_or(|literals| literals.may_be_in(bytes, scratch))

@@ -7,13 +7,13 @@ use super::literals::Literals;
 use super::pattern::Pattern;
 use super::report::Coverage;
 use super::scan::{ScanJob, Scanned, Wanted};
-use super::sketches::Sketches;
+use super::sketches::{self, Forecast, Sketches};
 use super::visitor::{Entry, Visit};
 use crate::error::{Code, Result};
 use crate::settings::Settings;
 use crate::text::kind;
-use crate::workspace::Batch;
 use crate::workspace::listing::Role;
+use crate::workspace::{Batch, Location};
 
 pub struct Selection<'a> {
     sketches: &'a RefCell<Sketches>,
@@ -22,8 +22,9 @@ pub struct Selection<'a> {
     include: Include,
     pattern: Option<Pattern>,
     literals: Option<Literals>,
-    /// The first search leaves sketching to the background, which would otherwise double its time.
-    is_first: bool,
+    uses_sketches: bool,
+    /// Spares an allocation for each file.
+    path: String,
 }
 
 impl<'a> Selection<'a> {
@@ -39,8 +40,12 @@ impl<'a> Selection<'a> {
         let include = Include::new(include, settings)?;
         let limit = settings.search_cache_bytes;
         sketches.borrow_mut().begin_round(limit);
+        // The first search leaves sketching to the background, which would otherwise double its time.
         let is_first = sketches.borrow().round == 1;
-        Ok(Self { sketches, limit, include, pattern, literals, is_first })
+        // Where sketches can rule nothing out, stamps would only add to the reading.
+        let is_useful = pattern.is_none() || literals.as_ref().is_some_and(Literals::has_grams);
+        let uses_sketches = is_useful && !is_first && limit > 0;
+        Ok(Self { sketches, limit, include, pattern, literals, uses_sketches, path: String::new() })
     }
 
     pub fn admits(&self, file: &Entry) -> bool {
@@ -53,20 +58,32 @@ impl<'a> Selection<'a> {
             _ if !self.admits(entry) => {}
             Role::Secret => coverage.skipped.secret += 1,
             Role::File if kind::has_binary_extension(entry.below) => coverage.skipped.binary += 1,
-            Role::File => return Visit::Work,
+            Role::File => match entry.location.and_then(|file| self.certainty(file)) {
+                Some(Forecast::Binary) => coverage.skipped.binary += 1,
+                Some(Forecast::CannotMatch) => {}
+                Some(_) if self.pattern.is_none() => {}
+                _ => return Visit::Work,
+            },
             _ => coverage.skipped.unreadable += 1,
         }
         Visit::Next
     }
 
+    fn certainty(&mut self, file: Location) -> Option<Forecast> {
+        let since = file.quiet_since.filter(|_| self.uses_sketches)?;
+        self.path.clear();
+        file.append_to(&mut self.path);
+        let key = sketches::key(file.root, &self.path);
+        self.sketches.borrow().certainty(key, since, self.literals.as_ref())
+    }
+
     pub fn job(&self, files: Batch, wanted: Wanted) -> ScanJob {
         let sketches = self.sketches.borrow();
-        // Where sketches can rule nothing out, stamps would only add to the reading.
-        let is_useful =
-            self.pattern.is_none() || self.literals.as_ref().is_some_and(Literals::has_grams);
-        let uses_sketches = is_useful && !self.is_first && self.limit > 0;
-        let forecasts =
-            if uses_sketches { sketches.forecast(&files, self.literals.as_ref()) } else { vec![] };
+        let forecasts = if self.uses_sketches {
+            sketches.forecast(&files, self.literals.as_ref())
+        } else {
+            vec![]
+        };
         ScanJob {
             query: self.pattern.clone().map(|pattern| (pattern, wanted)),
             forecasts,
@@ -77,7 +94,7 @@ impl<'a> Selection<'a> {
 
     /// Takes all but the hits.
     pub fn take(&self, scanned: &mut Scanned, coverage: &mut Coverage) -> Result<()> {
-        self.sketches.borrow_mut().keep(std::mem::take(&mut scanned.sketches), self.limit);
+        self.sketches.borrow_mut().keep(std::mem::take(&mut scanned.learned), self.limit);
         coverage.skipped += scanned.skipped;
         match scanned.problem.take() {
             Some(problem) => Err(Code::InvalidPattern.because(problem)),

@@ -32,8 +32,8 @@ pub trait Visitor {
     /// What a worker does with a batch of files.
     type Job: Job;
     const BATCH: usize = 256;
-    /// Whether it is a chore, which leaves most of the workers free.
-    const IS_GENTLE: bool = false;
+    /// A chore leaves most of the workers free, and checks what a call would still trust.
+    const IS_CHORE: bool = false;
 
     fn visit(&mut self, entry: &Entry, coverage: &mut Coverage) -> Visit;
 

@@ -11,6 +11,7 @@ use super::visitor::Visitor;
 use crate::error::Result;
 use crate::work::{Finished, JobQueue, Workers};
 use crate::workspace::listing::ListJob;
+use crate::workspace::watch::{SWEEP_MS, TRUST_MS};
 use crate::workspace::{CheckedPath, Workspace};
 
 /// A small tree is listed within this time on the session's own thread, and then starts no worker.
@@ -71,9 +72,10 @@ impl<'a> Walk<'a> {
         let Walker { workspace, workers } = self.walker;
         let patience_ms = (seconds * 1000.0) as u64;
         let mut queue = JobQueue::new(workers, patience_ms).under(workspace.snapshot());
-        if V::IS_GENTLE {
+        if V::IS_CHORE {
             queue.size = queue.size.div_ceil(4);
         }
+        self.cursor.look = workspace.look(if V::IS_CHORE { SWEEP_MS } else { TRUST_MS });
         let first = self.cursor.list_job(usize::MAX, FIRST_SLICE_MS);
         self.cursor.accept(workspace.list(&first));
         let is_late = self.work_through(&mut queue, visitor).await?;
@@ -127,7 +129,8 @@ impl<'a> Walk<'a> {
                 }
             }
             if !self.cursor.batch.is_empty() {
-                let files = std::mem::take(&mut self.cursor.batch);
+                let mut files = std::mem::take(&mut self.cursor.batch);
+                files.moment = self.cursor.look.at;
                 let id = queue.start(visitor.job(files))?;
                 self.batches.push_back(BatchJob { id, finished: None });
             }

@@ -117,7 +117,8 @@ impl Core {
     /// Whether the command `chores` has anything to do.
     pub fn has_chores(&self) -> bool {
         let Ok(setup) = self.shared.setup() else { return false };
-        setup.settings().search_cache_bytes > 0 && setup.sketches.borrow().has_chores()
+        let has_any = setup.sketches.borrow().needs_pass || setup.workspace.is_sweep_due();
+        has_any && setup.settings().search_cache_bytes > 0
     }
 
     /// Takes all of the editor's documents that have unsaved typing: those that have changed, and

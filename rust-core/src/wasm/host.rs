@@ -80,6 +80,11 @@ extern "C" {
     #[wasm_bindgen(method, js_name = unlock)]
     fn js_unlock(this: &JsHost, name: &str);
 
+    #[wasm_bindgen(method, js_name = watch)]
+    fn js_watch(this: &JsHost, id: u32, folders: &str) -> bool;
+    #[wasm_bindgen(method, js_name = changedFolders)]
+    fn js_changed_folders(this: &JsHost, id: u32) -> Option<String>;
+
     #[wasm_bindgen(method, js_name = now)]
     fn js_now(this: &JsHost) -> f64;
     #[wasm_bindgen(method, js_name = random)]
@@ -223,6 +228,14 @@ impl Host for JsHost {
 
     fn syntax_errors(&self, grammar: &str, text: &str) -> Option<Vec<u32>> {
         self.js_syntax_errors(grammar, text)
+    }
+
+    fn watch(&self, id: u32, folders: &str) -> bool {
+        self.js_watch(id, folders)
+    }
+
+    fn changed_folders(&self, id: u32) -> Option<String> {
+        self.js_changed_folders(id)
     }
 
     fn now(&self) -> u64 {

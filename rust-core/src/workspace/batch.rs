@@ -3,6 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::watch::Moment;
 use super::{CheckedPath, Workspace};
 
 /// A [`CheckedPath`] that is borrowed from a batch, as `&str` is from a `String`.
@@ -17,14 +18,18 @@ pub struct CheckedRef<'a> {
 /// Where an entry lies that the rules allow. Only a listing or a checked path gives one.
 #[derive(Clone, Copy)]
 pub struct Location<'a> {
-    pub(super) root: usize,
+    pub root: usize,
     pub(super) folder: &'a str,
     /// Empty if `folder` is the whole path.
     pub(super) name: &'a str,
+    /// A check of it still holds, if it was made at this moment or later.
+    pub quiet_since: Option<Moment>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Batch {
+    /// Of the look that the walk began with.
+    pub moment: Moment,
     /// Each path ends in a NUL, as the host takes them.
     reals: String,
     shown: String,
@@ -43,7 +48,12 @@ struct Packed {
 
 impl CheckedPath {
     pub fn location(&self) -> Location<'_> {
-        Location { root: self.place().root, folder: self.real().as_str(), name: "" }
+        Location {
+            root: self.place().root,
+            folder: self.real().as_str(),
+            name: "",
+            quiet_since: None,
+        }
     }
 }
 
@@ -54,7 +64,7 @@ impl CheckedRef<'_> {
 }
 
 impl Location<'_> {
-    pub(super) fn append_to(&self, path: &mut String) {
+    pub fn append_to(&self, path: &mut String) {
         path.push_str(self.folder);
         if !self.name.is_empty() && !self.folder.ends_with('/') {
             path.push('/');

@@ -3,6 +3,8 @@
 use std::num::NonZeroU64;
 use std::ops::ControlFlow;
 
+use serde::{Deserialize, Serialize};
+
 use super::{AbsolutePath, CheckedRef, Location, Workspace};
 use crate::host::{OpenFile, Purpose, Stat};
 
@@ -17,6 +19,13 @@ const SETTLING_MS: f64 = 1000.0;
 /// Stands for the state of a file or folder. It cannot change without its stamp doing so.
 pub type Stamp = NonZeroU64;
 
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct FileStamp {
+    pub stamp: Stamp,
+    /// A write through another hard link sends no event to this one's folder.
+    pub has_other_names: bool,
+}
+
 /// Why a file that a walk found was not searched.
 #[derive(Clone, Copy)]
 pub enum Unread {
@@ -25,11 +34,17 @@ pub enum Unread {
     Failed,
 }
 
+impl FileStamp {
+    fn of(stat: &Stat, now: u64) -> Option<Self> {
+        Some(Self { stamp: stamp(stat, now)?, has_other_names: stat.has_other_names() })
+    }
+}
+
 impl Workspace {
     /// `paths` each end in a NUL.
-    pub fn stamps(&self, paths: &str) -> Vec<Option<Stamp>> {
+    pub fn stamps(&self, paths: &str) -> Vec<Option<FileStamp>> {
         let now = self.host.now();
-        self.host.stat_all(paths).iter().map(|stat| stamp(stat.as_ref()?, now)).collect()
+        self.host.stat_all(paths).iter().map(|stat| FileStamp::of(stat.as_ref()?, now)).collect()
     }
 
     /// Gives `take` each file's bytes in turn, until it breaks off.
@@ -109,10 +124,10 @@ impl Workspace {
         &self,
         file: &CheckedRef,
         buffer: &'a mut Vec<u8>,
-    ) -> (Option<Stamp>, Result<&'a [u8], Unread>) {
+    ) -> (Option<FileStamp>, Result<&'a [u8], Unread>) {
         let now = self.host.now();
         let (stat, bytes) = self.load_found(file, buffer);
-        (stat.and_then(|stat| stamp(&stat, now)), bytes)
+        (stat.and_then(|stat| FileStamp::of(&stat, now)), bytes)
     }
 
     fn read_open<'a>(&self, file: &OpenFile, buffer: &'a mut Vec<u8>) -> Result<&'a [u8], Unread> {

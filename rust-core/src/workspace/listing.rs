@@ -1,13 +1,16 @@
 //! Lists folders under the rules. It makes the same decision for each entry as the resolver would
 //! for its path, but reads each rule file once on the way down.
 
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+use super::listings::Checked;
 use super::rules::{Ignores, RuleState};
 use super::tracked::Tracked;
+use super::watch::{Look, Moment};
 use super::{AbsolutePath, Location, Place, Workspace, built_in};
 use crate::error::Tier;
 use crate::host::Kind;
@@ -48,6 +51,11 @@ pub struct Listing {
     pub has_linked_rules: bool,
     /// Absent if the folder has no stamp.
     pub(super) proof: Option<u64>,
+    /// What the watch said of the folder when a walk last came by.
+    #[serde(skip)]
+    pub(super) quiet_since: Cell<Option<Moment>>,
+    #[serde(skip)]
+    pub(super) checked: RefCell<Option<Checked>>,
 }
 
 /// Lists `folders` and those under them, in order, for a slice of time. Listings that are still
@@ -63,6 +71,7 @@ pub struct ListJob {
     pub milliseconds: u64,
     /// It lists this many, if there are so many, however long that takes.
     pub fewest_folders: usize,
+    pub look: Look,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -79,6 +88,8 @@ pub(super) struct Folder {
     pub tracked: Option<Rc<Tracked>>,
     /// How many names its place has.
     depth: usize,
+    /// Stands for all that it hands down, in a tree that is watched.
+    pub legacy: Option<u64>,
 }
 
 /// One entry of a listing.
@@ -117,7 +128,13 @@ impl Listing {
         let role = ROLES.into_iter().find(|role| *role as u8 == letter)?;
         let end = memchr::memchr(b'/', rest.as_bytes())?;
         let name = &rest[1..end];
-        let location = (role == Role::File).then_some(Location { root, folder: &self.real, name });
+        let quiet_since = self.quiet_since.get();
+        let location = (role == Role::File).then_some(Location {
+            root,
+            folder: &self.real,
+            name,
+            quiet_since,
+        });
         Some(ListedEntry { role, name, location, next: offset + end + 1 })
     }
 
@@ -169,7 +186,7 @@ impl Workspace {
                     .map(|(parent, (_, name))| self.enter(parent, name));
                 entered.or_else(|| self.reach(&place, &mut above))
             };
-            let mut read = self.recall(&place, &mut folder, job);
+            let mut read = self.recall(&place, parent.as_deref(), &mut folder, job);
             let now = self.host.now();
             if may_stop && read.is_none() && spent >= job.milliseconds {
                 listed.unfinished.push(place);
@@ -185,7 +202,6 @@ impl Workspace {
                 continue;
             };
             if place.depth() < job.deepest {
-                let folder = Rc::new(folder);
                 stack.extend(
                     listing.folders().rev().map(|name| (place.join(name), Some(folder.clone()))),
                 );
@@ -259,6 +275,7 @@ impl Workspace {
                 ignores,
                 tracked: is_below_top.then(|| self.tracked_under(&root.project.top)).flatten(),
                 depth: 0,
+                legacy: None,
             });
         };
         let mut folder = self.enter(above.get(&parent)?, name);
@@ -278,7 +295,14 @@ impl Workspace {
             nested.map(|root| self.rules.root_state(&*self.host, &self.roots, root).for_reading()),
         );
         let ignores = parent.ignores.enter(name);
-        Folder { real, states, ignores, tracked: parent.tracked.clone(), depth: parent.depth + 1 }
+        Folder {
+            real,
+            states,
+            ignores,
+            tracked: parent.tracked.clone(),
+            depth: parent.depth + 1,
+            legacy: None,
+        }
     }
 
     pub(super) fn add_files(&self, folder: &mut Folder, may_exist: &dyn Fn(&str) -> bool) {
@@ -290,7 +314,7 @@ impl Workspace {
         }
     }
 
-    fn read(&self, mut folder: Folder, job: &ListJob) -> Option<(Folder, Rc<Listing>)> {
+    fn read(&self, mut folder: Folder, job: &ListJob) -> Option<(Rc<Folder>, Rc<Listing>)> {
         let stamp = self.stamp_of(&folder);
         let mut entries = self.host.list(folder.real.as_str()).ok()?;
         // A folder above it may have been renamed in between.
@@ -341,7 +365,7 @@ impl Workspace {
             listing.entries.push(char::from(role as u8));
             listing.entries.extend([name, "/"]);
         }
-        Some((folder, listing.into()))
+        Some((self.settle(folder, job), listing.into()))
     }
 
     /// `None` for a denied entry.

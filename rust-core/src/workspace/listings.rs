@@ -6,12 +6,20 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
 use super::listing::{Folder, ListJob, Listing};
+use super::watch::Moment;
 use super::{Place, Stamp, Workspace, found};
 
 #[derive(Default)]
 pub(super) struct Listings {
     by_place: HashMap<Place, Rc<Listing>>,
     bytes: usize,
+}
+
+/// That a listing was found good, which holds while its folder is quiet and inherits the same.
+pub(super) struct Checked {
+    folder: Rc<Folder>,
+    inherited: u64,
+    at: Moment,
 }
 
 impl Workspace {
@@ -38,11 +46,41 @@ impl Workspace {
     pub(super) fn recall(
         &self,
         place: &Place,
+        parent: Option<&Folder>,
         folder: impl FnOnce() -> Option<Folder>,
         job: &ListJob,
-    ) -> Option<(Folder, Rc<Listing>)> {
+    ) -> Option<(Rc<Folder>, Rc<Listing>)> {
         let listing = self.listings.borrow().by_place.get(place)?.clone();
-        let mut folder = folder()?;
+        let quiet_since = self.quiet_since(&listing.real, job.look);
+        let inherited = parent.and_then(|parent| parent.legacy);
+        let still_holds = |checked: &Checked| {
+            Some(checked.inherited) == inherited
+                && quiet_since.is_some_and(|since| checked.at >= since)
+        };
+        let checked = match listing.checked.take().filter(still_holds) {
+            Some(checked) => checked,
+            None => Checked {
+                folder: self.check_again(&listing, folder()?, job)?,
+                inherited: inherited.unwrap_or_default(),
+                at: job.look.at,
+            },
+        };
+        let folder = checked.folder.clone();
+        // Rules can come from where no watch is, and one that is missed would show a hidden file.
+        let is_root = self.roots.all.iter().any(|root| root.real == folder.real);
+        let brings_rules = is_root || !listing.rule_files.is_empty();
+        listing.checked.replace((inherited.is_some() && !brings_rules).then_some(checked));
+        listing.quiet_since.set(quiet_since);
+        Some((folder, listing))
+    }
+
+    /// Gives the folder with its own rule files read, if the listing is still good.
+    fn check_again(
+        &self,
+        listing: &Listing,
+        mut folder: Folder,
+        job: &ListJob,
+    ) -> Option<Rc<Folder>> {
         let stamp = self.stamp_of(&folder)?;
         let is_named = |name: &String, wanted: &str| {
             name.split('/').next().is_some_and(|name| name.eq_ignore_ascii_case(wanted))
@@ -50,7 +88,13 @@ impl Workspace {
         self.add_files(&mut folder, &|wanted| {
             listing.rule_files.iter().any(|name| is_named(name, wanted))
         });
-        (listing.proof == Some(proof(&folder, stamp, job))).then_some((folder, listing))
+        (listing.proof == Some(proof(&folder, stamp, job))).then(|| self.settle(folder, job))
+    }
+
+    /// Makes a folder that has read its own rule files ready to be entered.
+    pub(super) fn settle(&self, mut folder: Folder, job: &ListJob) -> Rc<Folder> {
+        folder.legacy = self.is_watched().then(|| proof(&folder, job.named_depth, job));
+        Rc::new(folder)
     }
 
     pub(super) fn stamp_of(&self, folder: &Folder) -> Option<Stamp> {
@@ -59,10 +103,10 @@ impl Workspace {
     }
 }
 
-/// Stands for all that a listing follows from, once the folder has read its own rule files.
-pub(super) fn proof(folder: &Folder, stamp: Stamp, job: &ListJob) -> u64 {
+/// Stands for `more` and all that the rules say of a folder, once it has read its own rule files.
+pub(super) fn proof(folder: &Folder, more: impl Hash, job: &ListJob) -> u64 {
     let mut hasher = DefaultHasher::new();
-    (stamp, job.include_ignored, &folder.real, &folder.states, &folder.ignores).hash(&mut hasher);
+    (more, job.include_ignored, &folder.real, &folder.states, &folder.ignores).hash(&mut hasher);
     let tracked = folder.tracked.as_ref().map(|tracked| tracked.digest);
     (tracked, folder.shows_only_tracked(job)).hash(&mut hasher);
     hasher.finish()

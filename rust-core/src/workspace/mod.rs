@@ -27,6 +27,7 @@ mod spelling;
 mod suggest;
 pub mod survey;
 mod tracked;
+pub mod watch;
 mod windows;
 
 use std::cell::RefCell;
@@ -37,7 +38,7 @@ pub use batch::{Batch, CheckedRef, Location};
 pub use documents::{Document, Documents};
 pub use draft::{Draft, not_text};
 pub use env_values::EnvValues;
-pub use found::{Stamp, Unread, stamp};
+pub use found::{FileStamp, Stamp, Unread, stamp};
 pub use load::{MOST_KEPT_BYTES, too_large_to_keep};
 pub use place::Place;
 pub use repository::RepositoryName;
@@ -62,6 +63,7 @@ pub struct Workspace {
     ignore_files: IgnoreFiles,
     tracked: tracked::TrackedByTop,
     listings: RefCell<listings::Listings>,
+    watch: RefCell<watch::Watch>,
     env_folders: env_values::EnvFolders,
     settings: Settings,
     mask_key: MaskKey,
@@ -87,6 +89,7 @@ impl Workspace {
             ignore_files: IgnoreFiles::default(),
             tracked: Default::default(),
             listings: RefCell::default(),
+            watch: RefCell::default(),
             env_folders: Default::default(),
             settings,
             mask_key,

@@ -107,7 +107,7 @@ impl Survey {
         let watched = || self.folders.iter().filter(|(_, folder)| is_watched(folder));
         let paths: String = watched().flat_map(|(path, _)| [path, "\0"]).collect();
         let outdated: Vec<String> = watched()
-            .zip(self.workspace.stamps(&paths))
+            .zip(self.workspace.stamps(&paths).into_iter().map(|taken| Some(taken?.stamp)))
             .filter(|((_, folder), stamp)| stamp.is_none() || *stamp != folder.stamp)
             .map(|((path, _), _)| path.clone())
             .collect();
