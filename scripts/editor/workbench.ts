@@ -213,7 +213,9 @@ export async function click(within: Locator | FrameLocator, name: string): Promi
     return clicks;
   });
   await eventually(async () => {
-    await button.click();
+    // Playwright's own wait scrolls to and fro, which is a move.
+    await button.scrollIntoViewIfNeeded();
+    if (await button.isEnabled()) await button.click();
     const hasCounted = await noted.evaluate(({ hasCounted }) => hasCounted).catch(() => true);
     if (!hasCounted) throw new Error(`The button "${name}" does not stand still.`);
   });

@@ -198,6 +198,7 @@ test("a click answers only a request that has stood still in view", async (bench
   assert.deepEqual(await allow.first().boundingBox(), place);
   await click(panel.locator(".approval").first(), "Allow Once");
   assert.equal((await first).success, true);
+  await eventually(async () => assert.ok(await allow.isEnabled()));
 
   // The press and the look at the button are one step in the page, so no time passes between them.
   const pressAsItMoves = (button) => {

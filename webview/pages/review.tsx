@@ -72,6 +72,7 @@ function Entry({ file, decide }: { file: ReviewedFile; decide: Decide }) {
         <span class="summary">{lines && `+${lines[0]} −${lines[1]}`}</span>
       </header>
       {from !== undefined && <p class="note">Moved from {withVisibleControls(from)}</p>}
+      {file.remark && <p class="note">{withVisibleControls(file.remark)}</p>}
       {earlier > 0 && <p class="note">{plural(earlier, "earlier change")}, and then</p>}
       {changes.slice(-NAMED).map((change) => (
         <Author {...change} />

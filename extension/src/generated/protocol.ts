@@ -1991,6 +1991,10 @@ export interface ReviewedFile {
    */
   changes: Authorship[];
   /**
+   * What has changed that its lines do not show.
+   */
+  remark?: string;
+  /**
    * How many lines are added and removed. Absent if it has none to compare.
    *
    * @minItems 2

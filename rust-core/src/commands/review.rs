@@ -47,6 +47,9 @@ struct ReviewedFile {
     newest: String,
     /// The oldest first.
     changes: Vec<Authorship>,
+    /// What has changed that its lines do not show.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    remark: Option<String>,
     /// How many lines are added and removed. Absent if it has none to compare.
     #[serde(skip_serializing_if = "Option::is_none")]
     lines: Option<[usize; 2]>,
@@ -126,6 +129,7 @@ impl ReviewedFile {
             key: file.key.clone(),
             newest: file.newest().to_owned(),
             changes: newest_changes(file).collect(),
+            remark: file.remark(),
             lines: file.texts().map(|_| [added, removed]),
             hunks: is_detailed.then(|| hunks.into_iter().map(describe).collect()),
             base: file.texts().filter(|_| is_detailed).map(|(base, _)| base.to_owned()),
@@ -154,6 +158,9 @@ impl Tool for ReviewDiff {
             unified.note(&format!("# {}", file.summary(workspace)));
             for change in newest_changes(&file) {
                 unified.note(&format!("#   {}", on_one_line(&change.to_string())));
+            }
+            if let Some(remark) = file.remark() {
+                unified.note(&format!("#   {remark}"));
             }
             match masked(workspace, &file) {
                 Some(changes) => {

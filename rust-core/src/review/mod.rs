@@ -115,6 +115,19 @@ impl Pending {
         Some((base.text_or_nothing()?, now.text_or_nothing()?))
     }
 
+    /// What has changed that its lines do not show.
+    pub fn remark(&self) -> Option<String> {
+        let content = self.content.as_ref().filter(|content| content.differs())?;
+        match (&content.now, content.mode_to_restore().zip(content.now.mode())) {
+            (Version::Link(target), _) => Some(format!("It is a link to {}.", quoted(target))),
+            (_, Some((old, new))) => Some(format!("Its mode went from {old:o} to {new:o}.")),
+            (now, None) if now.text().is_some() && now.text() == content.base.text() => {
+                Some("Only its line endings or its encoding changed.".to_owned())
+            }
+            _ => None,
+        }
+    }
+
     pub fn hunks(&self) -> Vec<Hunk<'_>> {
         let Some((base, now)) = self.texts() else { return vec![] };
         let all = difference::by_line(base, now);

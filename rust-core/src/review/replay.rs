@@ -29,6 +29,8 @@ pub struct Replay {
     pub newest: String,
     /// By the resolved path that each has now.
     files: BTreeMap<String, Tracked>,
+    /// The ids of the changes that took another back.
+    undoings: BTreeSet<String>,
     /// The folders that agents have made.
     pub new_folders: BTreeSet<String>,
 }
@@ -115,13 +117,18 @@ impl Replay {
         }
     }
 
-    /// A change of the user's, or of a release that named no author, counts as their own typing.
+    /// A change of the user's, or of a release that named no author, counts as their own typing. Their
+    /// redo does not, since it brings an agent's work back.
     fn add(&mut self, workspace: &Workspace, store: &Store, listed: &Listed) {
         let header = &listed.header;
+        let is_redo = header.undoes.iter().any(|id| self.undoings.contains(id));
+        if !is_redo && (!header.undoes.is_empty() || header.tool == "revert") {
+            self.undoings.insert(header.id.clone());
+        }
         let author = header
             .author
             .clone()
-            .filter(|author| !author.is_user && header.tool != observed::WATCH);
+            .filter(|author| (is_redo || !author.is_user) && header.tool != observed::WATCH);
         let made = author.map(|author| {
             Rc::new(Made {
                 id: header.id.clone(),
@@ -256,16 +263,17 @@ impl Tracked {
 impl Content {
     /// Takes in what somebody who is no agent has made of the file.
     pub fn follow(&mut self, now: Version) {
-        match (self.base.text(), self.now.text(), now.text()) {
+        match (self.base.text_or_nothing(), self.now.text(), now.text()) {
             _ if now.is(&self.now) => {}
             (Some(base), Some(seen), Some(text)) if text != base => {
-                if let Some(carried) = base::following(base, seen, text) {
+                // A file that an agent made stays new until it has lines of somebody else's.
+                let counts =
+                    |carried: &String| !self.base.is_absent() || !carried.trim().is_empty();
+                if let Some(carried) = base::following(base, seen, text).filter(counts) {
                     self.base = Version::of_text(&carried, self.base.mode());
                     self.original = None;
                 }
             }
-            // A file that an agent made stays new, whatever is typed in it.
-            (None, Some(_), Some(_)) if self.base.is_absent() => {}
             // They have put it back, deleted it, or replaced it with something of their own.
             _ => *self = Self { base: now.clone(), now: now.clone(), original: None },
         }

@@ -101,6 +101,61 @@ fn it_follows_unsaved_typing_and_an_undo() {
 }
 
 #[test]
+fn undo_leaves_the_users_own_lines_and_takes_back_what_they_only_touched_up() {
+    // What an agent writes over "a b c", what the user makes of that, and what an undo leaves.
+    for (agents, users, left) in [
+        ("a AGENT c", "wholly mine", "wholly mine"),
+        ("a AGENT c", "a mine c", "a mine c"),
+        ("a A1 A2 c", "a A1 mine A2 c", "a b mine c"),
+        ("a A1 A2 c", "a mine A2 c", "a mine b c"),
+        ("a f('x') c", "a f(\"x\"); c", "a b c"),
+        ("a c", "a c mine", "a b c mine"),
+    ] {
+        let lines = |words: &str| words.replace(' ', "\n") + "\n";
+        let world = World::with(&[("a.txt", &lines("a b c"))]);
+        let (mut agent, mut user) = (world.agent(), world.agent());
+        edit(&mut agent, "a.txt", &lines("a b c"), &lines(agents));
+        world.put("a.txt", lines(users));
+        if !waiting(&mut user).is_empty() {
+            decide_all(&mut user, "revert");
+        }
+        assert_eq!(world.text("a.txt"), lines(left), "{users}");
+    }
+}
+
+#[test]
+fn a_new_file_keeps_the_lines_that_the_user_added() {
+    let world = World::with(&[]);
+    let (mut agent, mut user) = (world.agent(), world.agent());
+    agent.ok("write", json!({ "file_path": "a.txt", "content": "one\n" }));
+    world.put("a.txt", "one;\n\n");
+    assert_eq!(names(&mut user), ["create a.txt"]);
+    world.put("a.txt", "one\nmine\n");
+    decide_all(&mut user, "revert");
+    assert_eq!(world.text("a.txt"), "mine\n");
+}
+
+#[test]
+fn a_redo_brings_a_change_back_for_review() {
+    let world = World::with(&[("a.txt", LINES)]);
+    let (mut agent, mut user) = (world.agent(), world.agent());
+    edit(&mut agent, "a.txt", "c", "C");
+    let mut last = user.command("undo", json!({}));
+    for expected in [&["c\n"][..], &[]] {
+        last = user.command("undo", json!({ "change_id": last["change_id"] }));
+        assert_eq!(removed(&mut user, "a.txt"), expected);
+    }
+}
+
+#[test]
+fn a_change_that_no_line_shows_is_put_into_words() {
+    let world = World::with(&[("a.txt", LINES)]);
+    let mode = "diff --git a/a.txt b/a.txt\nold mode 100644\nnew mode 100755\n";
+    world.agent().ok("patch", json!({ "patch": mode }));
+    assert_eq!(waiting(&mut world.agent())[0]["remark"], "Its mode went from 644 to 755.");
+}
+
+#[test]
 fn undoing_a_change_that_was_kept_leaves_nothing_to_review() {
     let world = World::with(&[("a.txt", LINES), ("b.txt", LINES)]);
     let (mut agent, mut user) = (world.agent(), world.agent());

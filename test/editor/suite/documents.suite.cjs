@@ -78,11 +78,10 @@ suite("documents", () => {
     report("An old error");
     await set("limits.diagnosticsMs", 30_000);
     // This plays a language server that takes a second over each change.
-    const checkLater = () => {
-      const timer = setTimeout(() => report("An old error", "A new error"), 1000);
-      untilTheEnd({ dispose: () => clearTimeout(timer) });
-    };
+    const timers = [];
+    const checkLater = () => timers.push(setTimeout(() => report("An old error", "A new error"), 1000));
     untilTheEnd(vscode.workspace.onDidChangeTextDocument(checkLater));
+    untilTheEnd({ dispose: () => timers.forEach(clearTimeout) });
 
     const result = await call("edit", { file_path, old_string: "a", new_string: "z" });
     assert.deepEqual(result.new_errors, [

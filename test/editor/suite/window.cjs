@@ -12,7 +12,7 @@ teardown(async () => {
   const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
   for (let left = tabs.length; left > 0; left--)
     await vscode.commands.executeCommand("workbench.action.revertAndCloseActiveEditor");
-  for (const ending of endings.splice(0)) await ending.dispose();
+  await Promise.all(endings.splice(0).map((ending) => ending.dispose()));
 });
 
 module.exports = {
