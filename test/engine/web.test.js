@@ -4,11 +4,17 @@
  */
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:https";
+import { join } from "node:path";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { NodeHost } from "../../extension/src/engine/host.ts";
 import { Network } from "../../extension/src/engine/network.ts";
+import { setUpRecentNode } from "../../scripts/setup/peers.ts";
 import { deciding, Space } from "../support/space.js";
 
 const PROSE = "The cache keeps each entry for ten minutes and then asks the origin again.";
@@ -374,4 +380,37 @@ test("fetches have a rate", async (t) => {
     [(await get()).code, (await get()).code, site.asked.length],
     [undefined, "rate_limited", 1],
   );
+});
+
+test("the system's certificates are tried only when Node's own fail, and the editor allows it", async (t) => {
+  const space = new Space(t);
+  const [key, cert] = ["key", "cert"].map((name) => join(space.base, name));
+  const about =
+    "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1";
+  execFileSync("openssl", [...about.split(" "), "-keyout", key, "-out", cert], { stdio: "ignore" });
+  const identity = { key: readFileSync(key), cert: readFileSync(cert) };
+  const server = createServer(identity, (_, response) => response.end(PROSE)).listen(
+    0,
+    "127.0.0.1",
+  );
+  t.after(() => server.close());
+  await once(server, "listening");
+  const host = `127.0.0.1:${server.address().port}`;
+  const plain = await space.serve({ "/": PROSE });
+
+  const attempts = async (url, proxies) => {
+    const network = new Network();
+    const get = t.mock.method(network, "get");
+    const grants = [`fetch:${host}`, `fetch:${plain.host}`];
+    await space.agent({ grants, proxies }, undefined, network).call("fetch", { url });
+    return get.mock.calls.map(({ arguments: [sent] }) => sent.with_system_certificates);
+  };
+  assert.deepEqual(await attempts(plain.url, {}), [false]);
+  assert.deepEqual(await attempts(`https://${host}`, {}), [false, true]);
+  assert.deepEqual(await attempts(`https://${host}`, { shuns_system_certificates: true }), [false]);
+
+  if (process.platform !== "linux") return;
+  const env = { CORDON_HOME: space.home, SSL_CERT_FILE: cert };
+  const agent = space.process(["--allow", `fetch:${host}`], { node: setUpRecentNode(), env });
+  assert.equal((await agent.ok("fetch", { url: `https://${host}` })).content.trim(), PROSE);
 });

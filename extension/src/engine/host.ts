@@ -34,6 +34,9 @@ const RANDOM_BYTES = 4096;
 const RENAME_PAUSES_MS = [5, 15, 40, 120, 320];
 const NEVER_WOKEN = new Int32Array(new SharedArrayBuffer(4));
 
+// Electron's `fs` would take a `*.asar` file for a folder. This holds for Cordon's threads alone.
+Object.assign(process, { noAsar: true });
+
 export class NodeHost {
   /** The flag of the call that the core is serving. */
   cancelFlag: CancelFlag | undefined;

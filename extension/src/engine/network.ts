@@ -66,9 +66,10 @@ async function within<T>(
   }
 }
 
-function dispatcherFor({ proxy, addresses }: HttpRequest): Dispatcher {
-  trusted ??= withSystemCertificates();
-  const secure = { secureContext: trusted };
+function dispatcherFor({ proxy, addresses, with_system_certificates }: HttpRequest): Dispatcher {
+  const secure = with_system_certificates
+    ? { secureContext: (trusted ??= withSystemCertificates()) }
+    : {};
   if (!proxy) return new Agent({ connect: { ...secure, lookup: pinned(addresses) } });
   // Most proxies only tunnel to port 443, and so want plain HTTP as it is.
   return new ProxyAgent({ uri: proxy, proxyTunnel: false, requestTls: secure, proxyTls: secure });

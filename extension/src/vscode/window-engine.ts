@@ -12,7 +12,13 @@ import { unsavedDocuments } from "./documents.js";
 import { userSettings } from "./settings.js";
 
 /** A change to any of these settings is passed on to the engine. */
-const WATCHED_SETTINGS = ["cordon", "files.encoding", "http.proxy", "http.noProxy"];
+const WATCHED_SETTINGS = [
+  "cordon",
+  "files.encoding",
+  "http.proxy",
+  "http.noProxy",
+  "http.systemCertificates",
+];
 
 export class WindowEngine implements vscode.Disposable {
   private readonly thread: Thread<Engine>;
@@ -112,6 +118,7 @@ function currentConfig(editor: Editor): Config {
       ...machine.proxies,
       url: http.inspect<string>("proxy")?.globalValue,
       except: http.inspect<string[]>("noProxy")?.globalValue ?? [],
+      shuns_system_certificates: http.get<boolean>("systemCertificates") === false,
     },
   };
 }

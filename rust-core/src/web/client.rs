@@ -64,9 +64,18 @@ impl Client<'_> {
             addresses,
             headers: get.headers,
             max_bytes,
+            with_system_certificates: false,
             patience_ms: get.patience_ms,
         };
-        match self.network.ask(request).await.map_err(|why| unanswered(url, why))? {
+        let mut responded = self.network.ask(request.clone()).await;
+        // Listing the system's certificates has crashed editors on macOS, so it waits for a need.
+        if responded.as_ref().is_ok_and(Responded::lacks_issuer)
+            && !self.proxies.shuns_system_certificates
+        {
+            responded =
+                self.network.ask(HttpRequest { with_system_certificates: true, ..request }).await;
+        }
+        match responded.map_err(|why| unanswered(url, why))? {
             Responded::Response(response) if response.bytes.len() <= max_bytes => Ok(response),
             Responded::Response(_) => Err(Code::TooLarge.because(format!(
                 "The answer of {} is over {max_bytes} bytes ({limit_name}).",

@@ -30,7 +30,7 @@ pub enum Resolved {
 }
 
 /// Send a GET, and follow no redirect.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct HttpRequest {
     pub url: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -40,6 +40,8 @@ pub struct HttpRequest {
     pub headers: Vec<[String; 2]>,
     /// After decompression. Stop reading past this.
     pub max_bytes: usize,
+    /// Trust the system's certificates as well as Node's own.
+    pub with_system_certificates: bool,
     pub patience_ms: u32,
 }
 
@@ -69,6 +71,20 @@ impl Question for Resolve {
 
 impl Question for HttpRequest {
     type Answer = Responded;
+}
+
+impl Responded {
+    /// Whether it failed because nobody who is trusted has signed the server's certificate.
+    pub fn lacks_issuer(&self) -> bool {
+        const CODES: &[&str] = &[
+            "DEPTH_ZERO_SELF_SIGNED_CERT",
+            "SELF_SIGNED_CERT_IN_CHAIN",
+            "UNABLE_TO_GET_ISSUER_CERT",
+            "UNABLE_TO_GET_ISSUER_CERT_LOCALLY",
+            "UNABLE_TO_VERIFY_LEAF_SIGNATURE",
+        ];
+        matches!(self, Self::Unreachable(code) if CODES.contains(&code.as_str()))
+    }
 }
 
 impl HttpResponse {

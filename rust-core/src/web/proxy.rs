@@ -19,6 +19,8 @@ pub struct Proxies {
     pub https_proxy: Option<String>,
     pub all_proxy: Option<String>,
     pub no_proxy: Option<String>,
+    /// Whether the editor is set not to use the system's certificates.
+    pub shuns_system_certificates: bool,
 }
 
 impl Proxies {
