@@ -24,6 +24,11 @@ pub fn run(target: &str, input: &[u8]) {
         "stored" => stored(input),
         "hosts" => hosts(&text),
         "rules" => rules(input),
+        "env" => env(input),
+        "notebooks" => notebooks(input),
+        "logs" => logs(input),
+        "git" => git(input),
+        "review" => review(&text),
         other => panic!("there is no target {other}"),
     }
 }
@@ -103,16 +108,20 @@ fn requests(lines: &[u8]) {
     });
 }
 
-/// A byte 1 stands for a token, and a byte 2 for letters that could be one. Writing back what was
-/// read changes nothing.
-fn masking(template: &[u8]) {
-    let filled = |byte: &u8| match byte {
-        1 => format!("\n ghp_{} ", HIDDEN.concat()).into_bytes(),
+/// A byte 1 stands for a secret after `start`, and a byte 2 for letters that could be one.
+fn filled(template: &[u8], start: &str) -> Vec<u8> {
+    let fill = |byte: &u8| match byte {
+        1 => format!("{start}{} ", HIDDEN.concat()).into_bytes(),
         2 => HIDDEN[0].into(),
         other => vec![*other],
     };
+    template.iter().flat_map(fill).collect()
+}
+
+/// Writing back what was read changes nothing.
+fn masking(template: &[u8]) {
     let world = World::with(&[]);
-    let bytes: Vec<_> = template.iter().flat_map(filled).collect();
+    let bytes = filled(template, "\n ghp_");
     world.put("a", &bytes);
     guarded(&world, |agent| {
         let read = agent.call("read", json!({ "path": "a" }));
@@ -215,4 +224,74 @@ fn rules(text: &[u8]) {
         let is_listed = listed.as_array().is_some_and(|listed| listed.contains(&Value::from(path)));
         assert_eq!(agent.call("read", json!({ "path": path }))["success"], is_listed, "{path}");
     }
+}
+
+/// Makes the calls on a file, and undoes what they changed. No secret is shown, and no byte lost.
+fn there_and_back(path: &str, bytes: &[u8], config: Value, calls: &[(&str, Value)]) {
+    let world = World::with(&[]);
+    world.put(path, bytes);
+    let mut agent = world.agent_with(config);
+    for (tool, args) in calls {
+        let answer = agent.call(tool, args.clone());
+        assert!(!answer.to_string().contains(HIDDEN[1]), "{answer}");
+        if answer["change_id"].is_string() {
+            assert_eq!(agent.command("undo", json!({}))["success"], true);
+        }
+        assert_eq!(world.bytes(path), bytes);
+    }
+}
+
+fn env(template: &[u8]) {
+    let set = json!({ "file_path": ".env", "set": { "A": "a b", "NEW": "#'\"" } });
+    let calls = [("env", json!({ "file_path": ".env" })), ("env", set)];
+    there_and_back(".env", &filled(template, "\nKEY="), json!({ "grants": ["env"] }), &calls);
+}
+
+fn notebooks(template: &[u8]) {
+    let calls = [
+        ("read", json!({ "path": "a.ipynb" })),
+        ("grep", json!({ "pattern": "." })),
+        ("edit", json!({ "path": "a.ipynb", "old_string": "one", "new_string": "\"1\"\n2" })),
+    ];
+    there_and_back("a.ipynb", &filled(template, " ghp_"), json!({}), &calls);
+}
+
+/// The file counts as too large to load, and so is streamed.
+fn logs(template: &[u8]) {
+    let calls = [
+        ("read", json!({ "path": "a.log", "start_line": -3 })),
+        ("read", json!({ "path": "a.log", "start_line": 2, "line_count": 3 })),
+        ("grep", json!({ "path": "a.log", "pattern": "." })),
+    ];
+    let config = json!({ "settings": { "limits.maxFileBytes": 20 } });
+    there_and_back("a.log", &filled(template, "\n ghp_"), config, &calls);
+}
+
+/// The bytes are each file of git's that Cordon reads.
+fn git(bytes: &[u8]) {
+    let world = project(Platform::Linux);
+    world.put(".gitignore", "*\n");
+    for path in [".git/index", ".git/config", ".git/HEAD", ".git/commondir", "d/.git"] {
+        world.put(path, bytes);
+    }
+    guarded(&world, |agent| agent.call("grep", json!({ "pattern": "." })).to_string());
+}
+
+/// The text is a file before and after an agent's write, with `|` between. Undoing it in review, a
+/// hunk at a time, restores it.
+fn review(text: &str) {
+    let Some((before, after)) = text.split_once('|') else { return };
+    let world = World::with(&[("a", before)]);
+    let mut agent = world.agent();
+    agent.call("read", json!({ "path": "a" }));
+    agent.call("write", json!({ "path": "a", "content": after }));
+    for _ in 0..=text.len() {
+        let reviewed = agent.command("review", json!({ "path": world.path("a") }));
+        let Some(file) = reviewed["files"].get(0) else { break };
+        let hunk =
+            json!({ "key": file["key"], "newest": file["newest"], "hunk": file["hunks"][0]["id"] });
+        let undone = agent.command("revert", json!({ "files": [hunk] }));
+        assert_eq!(undone["success"], true, "{undone}");
+    }
+    assert_eq!(world.text("a"), before);
 }
