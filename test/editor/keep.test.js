@@ -95,6 +95,10 @@ test("of a change over MCP, one hunk is kept and another undone, with typing and
   await lenses(bench, "Undo").click();
   await eventually(async () => assert.equal(await typed(bench), "mine\ntwo\n-\n-\n-\none\n"));
   await expectNoneLeft(bench);
+
+  // The undo is as unsaved as the typing.
+  await bench.command("workbench.action.files.revert");
+  await expectLenses(bench, 1);
 });
 
 test("by keys alone, hunks in both folders are reached, kept and undone", async (bench, t) => {

@@ -74,18 +74,19 @@ impl ChangeSet {
                     "The user left out a part that the rest depends on, so nothing was done.",
                 ));
             }
-            files.push(file.summary());
             match hunks {
                 Some(hunks) => {
                     let written = diff.without(hunks, workspace)?;
-                    left_out.files.push(FileChange::new(
-                        file.path.clone(),
-                        written.clone(),
-                        file.after.clone(),
-                    ));
+                    let rest =
+                        FileChange::new(file.path.clone(), written.clone(), file.after.clone());
+                    files.push(rest.summary());
+                    left_out.files.push(rest);
                     narrowed.push((file.path.real().clone(), written));
                 }
-                None => untouched.extend([file.path.real().clone(), file.origin().real().clone()]),
+                None => {
+                    files.push(file.summary());
+                    untouched.extend([file.path.real().clone(), file.origin().real().clone()]);
+                }
             }
         }
         for (place, written) in narrowed {

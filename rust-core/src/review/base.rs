@@ -1,6 +1,7 @@
 //! Carries the user's own edits over into a file's base, so that only agents' work shows as changed.
 
 use std::collections::HashSet;
+use std::ops::Range;
 
 use crate::text::difference::{Hunk, by_line};
 
@@ -14,13 +15,6 @@ pub fn following(base: &str, seen: &str, now: &str) -> Option<String> {
         let passed = pending.partition_point(|hunk| hunk.new.end <= replaced.start);
         let reached = pending.partition_point(|hunk| hunk.new.start < replaced.end).max(passed);
         let overlapped = &pending[passed..reached];
-        if let (Some(first), Some(last)) = (overlapped.first(), overlapped.last()) {
-            let original = &base[first.old.start..last.old.end];
-            let within = replaced.start.max(first.new.start)..replaced.end.min(last.new.end);
-            if is_touch_up(original, &seen[within], &now[typed.clone()]) {
-                continue;
-            }
-        }
         // A hunk of which a part is left keeps its old lines.
         let start = match overlapped.first() {
             Some(hunk) if hunk.new.start < replaced.start => hunk.old.end,
@@ -32,8 +26,21 @@ pub fn following(base: &str, seen: &str, now: &str) -> Option<String> {
         };
         let start = start.max(copied);
         append(&mut carried, &base[copied..start]);
-        append(&mut carried, &now[typed]);
         copied = end.max(start);
+        let typed = &now[typed];
+        let replaced = Replaced::new(base, seen, &replaced, overlapped);
+        if !replaced.is_touched_up_by(typed) {
+            append(&mut carried, typed);
+            continue;
+        }
+        let (before, after) = replaced.own_lines(typed);
+        append(&mut carried, &before);
+        for hunk in
+            overlapped.iter().filter(|hunk| start <= hunk.old.start && hunk.old.end <= copied)
+        {
+            append(&mut carried, &base[hunk.old.clone()]);
+        }
+        append(&mut carried, &after);
     }
     append(&mut carried, &base[copied..]);
     // Among lines that look alike, taking a hunk back can pass for an edit beside it.
@@ -45,17 +52,62 @@ fn in_base(before: &[Hunk], place: usize) -> usize {
     before.last().map_or(place, |hunk| hunk.old.end + (place - hunk.new.end))
 }
 
-/// Whether `typed` has no words, or at least half of those that the agent brought in.
-fn is_touch_up(original: &str, agents: &str, typed: &str) -> bool {
-    let typed = words(typed);
-    let all = words(agents);
-    let brought = &all - &words(original);
-    let own = if brought.is_empty() { all } else { brought };
-    typed.is_empty() || !agents.is_empty() && 2 * own.intersection(&typed).count() >= own.len()
+/// The lines that one edit of the user's has replaced.
+#[derive(Default)]
+struct Replaced<'a> {
+    agents: Vec<&'a str>,
+    others: Vec<&'a str>,
+    /// What stood in the place of the agent's.
+    original: Vec<&'a str>,
 }
 
-fn words(text: &str) -> HashSet<&str> {
-    text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect()
+impl<'a> Replaced<'a> {
+    fn new(base: &'a str, seen: &'a str, range: &Range<usize>, overlapped: &[Hunk]) -> Self {
+        let mut replaced = Self::default();
+        let mut at = range.start;
+        for hunk in overlapped {
+            let start = hunk.new.start.max(at);
+            replaced.others.extend(seen[at..start].lines());
+            at = hunk.new.end.min(range.end);
+            replaced.agents.extend(seen[start..at].lines());
+            replaced.original.push(&base[hunk.old.clone()]);
+        }
+        replaced.others.extend(seen[at..range.end].lines());
+        replaced
+    }
+
+    /// Whether `typed` has no words, or at least half of those that the agent brought in.
+    fn is_touched_up_by(&self, typed: &str) -> bool {
+        let typed = words(&[typed]);
+        let all = words(&self.agents);
+        let brought = &all - &words(&self.original);
+        let own = if brought.is_empty() { all } else { brought };
+        let has_half = !self.agents.is_empty() && 2 * own.intersection(&typed).count() >= own.len();
+        !self.original.is_empty() && (typed.is_empty() || has_half)
+    }
+
+    /// The lines of a touch-up that are not made from the agent's: those before them, and the rest.
+    fn own_lines(&self, typed: &str) -> (String, String) {
+        let agents_words = words(&self.agents);
+        let other_words = words(&self.others);
+        let other_lines: HashSet<&str> = self.others.iter().map(|line| line.trim()).collect();
+        let usual_count = agents_words.len().div_ceil(self.agents.len().max(1));
+        let is_own = |line: &&str| {
+            let all = words(&[line]);
+            let shared = all.intersection(&agents_words).count();
+            let is_like_others = all.intersection(&other_words).count() > shared;
+            let is_unlike = 2 * shared < all.len().min(usual_count.max(1));
+            is_like_others || is_unlike || other_lines.contains(line.trim())
+        };
+        let before: String = typed.split_inclusive('\n').take_while(is_own).collect();
+        let after = typed[before.len()..].split_inclusive('\n').filter(is_own).collect();
+        (before, after)
+    }
+}
+
+fn words<'a>(texts: &[&'a str]) -> HashSet<&'a str> {
+    let pieces = texts.iter().flat_map(|text| text.split(|letter: char| !letter.is_alphanumeric()));
+    pieces.filter(|word| !word.is_empty()).collect()
 }
 
 fn append(text: &mut String, lines: &str) {

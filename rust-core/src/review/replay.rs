@@ -154,6 +154,8 @@ impl Replay {
                 {
                     self.new_folders.insert(path.to_owned());
                 }
+                // The user may yet close the document without saving it.
+                Operation::Type { .. } if made.is_none() => {}
                 Operation::Put { before, after, .. } | Operation::Type { before, after, .. } => {
                     let sides = record.as_ref().and_then(|record| record.sides(operation));
                     let (old, new) = sides.as_ref().map(|(old, new)| (old, new)).unzip();
@@ -271,8 +273,9 @@ impl Content {
                     |carried: &String| !self.base.is_absent() || !carried.trim().is_empty();
                 if let Some(carried) = base::following(base, seen, text).filter(counts) {
                     self.base = Version::of_text(&carried, self.base.mode());
-                    self.original = None;
                 }
+                // They may also have changed its line endings or its encoding.
+                self.original = None;
             }
             // They have put it back, deleted it, or replaced it with something of their own.
             _ => *self = Self { base: now.clone(), now: now.clone(), original: None },

@@ -110,6 +110,8 @@ fn undo_leaves_the_users_own_lines_and_takes_back_what_they_only_touched_up() {
         ("a A1 A2 c", "a mine A2 c", "a mine b c"),
         ("a f('x') c", "a f(\"x\"); c", "a b c"),
         ("a c", "a c mine", "a b c mine"),
+        ("a f(x) c", "a above f(x);note below c", "a above b below c"),
+        ("a f(x) c", "a! f(x); c+mine", "a! b c+mine"),
     ] {
         let lines = |words: &str| words.replace(' ', "\n") + "\n";
         let world = World::with(&[("a.txt", &lines("a b c"))]);
@@ -120,6 +122,17 @@ fn undo_leaves_the_users_own_lines_and_takes_back_what_they_only_touched_up() {
             decide_all(&mut user, "revert");
         }
         assert_eq!(world.text("a.txt"), lines(left), "{users}");
+    }
+}
+
+#[test]
+fn undo_leaves_the_users_line_endings_and_what_they_typed_after_the_last_line() {
+    for (users, left) in [("a\r\nb\r\nagent", "a\r\nb"), ("a\nb\nagent\nmine\n", "a\nb\nmine\n")] {
+        let world = World::with(&[("a.txt", "a\nb")]);
+        edit(&mut world.agent(), "a.txt", "b", "b\nagent");
+        world.put("a.txt", users);
+        decide_hunk(&mut world.agent(), "revert", "a.txt", 0);
+        assert_eq!(world.text("a.txt"), left);
     }
 }
 
