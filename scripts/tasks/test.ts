@@ -10,6 +10,7 @@ import { setUpRipgrep } from "../setup/peers.js";
 import { setUpBubblewrap } from "../setup/bubblewrap.js";
 import { setUpRust } from "../setup/rust.js";
 import { say, start, startInBackground, Stop, together } from "../shell.js";
+import { testUnderWine } from "../windows.js";
 
 /** These run one after another, since they watch the clock and start processes of their own. */
 const IN_TURN = {
@@ -18,11 +19,12 @@ const IN_TURN = {
   install: testInstall,
   projects: testProjects,
   agents: testAgents,
+  windows: testWindows,
 };
 /** These mostly compile, and do so on the processor time that the others leave. */
 const IN_BACKGROUND = { rust: testRust, lint };
 /** These take minutes each, and only run when they are named. */
-const SLOW = ["install", "projects", "agents"];
+const SLOW = ["install", "projects", "agents", "windows"];
 const RUST_FOLDERS = ["rust-core", "scripts"];
 
 const names = Object.keys({ ...IN_TURN, ...IN_BACKGROUND });
@@ -124,6 +126,13 @@ async function testAgents(): Promise<void> {
     "--unshare-net",
     "--die-with-parent",
   ]);
+}
+
+/** These are the engine's tests of the disk. Most others need git, a Unix shell or a network. */
+function testWindows(): Promise<void> {
+  say("Testing with the Windows build of Node, under Wine");
+  const ofEngine = ["cases", "disk", "settings"].map((name) => `engine/${name}`);
+  return testUnderWine([...ofEngine, "windows/system"]);
 }
 
 function runTestsIn(folder: string, wrapper: string[] = []): Promise<void> {

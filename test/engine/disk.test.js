@@ -5,18 +5,18 @@ import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { test } from "node:test";
 import { NodeHost } from "../../extension/src/engine/host.ts";
-import { deciding, Space } from "../support/space.js";
+import { deciding, IS_WINE, Space, UNIX, withSlashes } from "../support/space.js";
 
 const EDIT = { file_path: "a.txt", old_string: "one", new_string: "two" };
 
-test("a FIFO is refused without waiting for its other end", async (t) => {
+test("a FIFO is refused without waiting for its other end", UNIX, async (t) => {
   const space = new Space(t);
   execFileSync("mkfifo", [space.path("pipe")]);
   await space.agent().refused("not_a_file", "read", { file_path: "pipe" });
   await space.agent().refused("not_a_file", "write", { file_path: "pipe", content: "x" });
 });
 
-test("a change keeps the file's mode and owner", async (t) => {
+test("a change keeps the file's mode and owner", UNIX, async (t) => {
   const space = new Space(t, { "a.txt": "one" });
   if (process.getuid() === 0) fs.chownSync(space.path("a.txt"), 1234, 5678);
   fs.chmodSync(space.path("a.txt"), 0o751);
@@ -27,7 +27,7 @@ test("a change keeps the file's mode and owner", async (t) => {
   assert.deepEqual(fs.readdirSync(space.root), ["a.txt"]);
 });
 
-test("a changed file is the same file, so its ACL, attributes and mounts stay", async (t) => {
+test("a changed file is the same file, so its ACL, attributes and mounts stay", UNIX, async (t) => {
   const space = new Space(t, { "a.txt": "one and more" });
   fs.chmodSync(space.path("a.txt"), 0o4755);
   const openedBefore = fs.openSync(space.path("a.txt"));
@@ -51,7 +51,7 @@ test("a changed file is the same file, so its ACL, attributes and mounts stay", 
   holds("three and more");
 });
 
-test("a deleted file comes back with its mode and owner", async (t) => {
+test("a deleted file comes back with its mode and owner", UNIX, async (t) => {
   const space = new Space(t, { "a.txt": "one" });
   if (process.getuid() === 0) fs.chownSync(space.path("a.txt"), 1234, 5678);
   fs.chmodSync(space.path("a.txt"), 0o4750);
@@ -121,7 +121,7 @@ test("trouble with Cordon's own state names the file and the cure", async (t) =>
   const { error } = await space.agent().refused("io", "write", { file_path: "b", content: "" });
   assert.match(error, /`keys\/state` in Cordon's state folder is damaged. Ask the user to remove/);
   assert.ok(!error.includes(space.home));
-  assert.ok(space.cli(["undo"]).stderr.includes(`${space.home}/keys/state`));
+  assert.ok(space.cli(["undo"]).stderr.includes(`${withSlashes(space.home)}/keys/state`));
 });
 
 test("a file without write permission is left alone", async (t) => {
@@ -153,21 +153,25 @@ test("a 1 GB file is refused, and none of it is read", async (t) => {
   assert.ok(read.mock.calls.reduce((bytes, call) => bytes + call.result, 0) < 10_000);
 });
 
-test("a folder that becomes a link between the check and the read is noticed", async (t) => {
-  const space = new Space(t, { "d/a.txt": "inside", "../out/a.txt": "outside" });
-  const host = new NodeHost();
-  const swapThenOpen = (...args) => {
-    fs.renameSync(space.path("d"), space.path("old"));
-    fs.symlinkSync("../out", space.path("d"));
-    return NodeHost.prototype.open.apply(host, args);
-  };
-  const agent = space.agent({}, host);
-  await agent.ok("read", { file_path: "d/a.txt" });
-  t.mock.method(host, "open", swapThenOpen, { times: 1 });
-  await agent.refused("symlink_escape", "read", { file_path: "d/a.txt" });
-});
+test(
+  "a folder that becomes a link between the check and the read is noticed",
+  { skip: IS_WINE },
+  async (t) => {
+    const space = new Space(t, { "d/a.txt": "inside", "../out/a.txt": "outside" });
+    const host = new NodeHost();
+    const swapThenOpen = (...args) => {
+      fs.renameSync(space.path("d"), space.path("old"));
+      fs.symlinkSync("../out", space.path("d"));
+      return NodeHost.prototype.open.apply(host, args);
+    };
+    const agent = space.agent({}, host);
+    await agent.ok("read", { file_path: "d/a.txt" });
+    t.mock.method(host, "open", swapThenOpen, { times: 1 });
+    await agent.refused("symlink_escape", "read", { file_path: "d/a.txt" });
+  },
+);
 
-test("Cordon's state is private to the user", async (t) => {
+test("Cordon's state is private to the user", UNIX, async (t) => {
   const space = new Space(t, { "a.txt": "one" });
   await space.agent().ok("edit", EDIT);
   const stored = ["", ...fs.readdirSync(space.home, { recursive: true })];
@@ -203,7 +207,7 @@ test("sessions from before and after the state folder was deleted share one lock
   await Promise.all([work(earlier, "a"), work(space.process(), "b")]);
   assert.equal(space.text("a.txt"), "done\n".repeat(60));
   assert.equal(space.cli(["audit", "verify"]).status, 0);
-  assert.ok(space.cli(["state"]).stdout.includes(space.root));
+  assert.ok(space.cli(["state"]).stdout.includes(withSlashes(space.root)));
 });
 
 test("a trap fails one call, frees the lock, and ends the session's grants", async (t) => {

@@ -6,9 +6,8 @@ import * as fs from "node:fs";
 import { resolve } from "node:path";
 import { test } from "node:test";
 import { connect, listen, newToken } from "../support/mcp.js";
-import { Space } from "../support/space.js";
+import { Space, UNIX } from "../support/space.js";
 
-const UNIX = { skip: process.platform === "win32" };
 const NAMES = Array.from({ length: 20 }, (_, index) => `${index}.txt`);
 const REPLACE = { old_string: "old", new_string: "new", expected_replacements: NAMES.length };
 const ALLOW = ["--allow", "write"];

@@ -6,12 +6,20 @@ import { once } from "node:events";
 import * as fs from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join, resolve, sep } from "node:path";
 import { createInterface } from "node:readline";
 import { Engine } from "../../extension/src/engine/engine.ts";
 import { describeMachine } from "../../extension/src/engine/machine.ts";
 
 export const COMMAND = resolve("dist/cordon.js");
+
+/** Whether this is the stage `windows`. Wine makes no links, and renames nothing to another letter case. */
+export const IS_WINE = "WINEPREFIX" in process.env && process.platform === "win32";
+/** The options of a test that needs Unix's modes, owners or special files. */
+export const UNIX = { skip: process.platform === "win32" };
+
+/** A path as Cordon prints it. */
+export const withSlashes = (path) => path.replaceAll(sep, "/");
 
 /** Git, without the settings of whoever runs the tests. */
 export function git(folder, ...args) {
@@ -40,7 +48,12 @@ export class Space {
   constructor(test, files = {}) {
     fs.mkdirSync(this.root);
     for (const [path, bytes] of Object.entries(files)) this.put(path, bytes);
-    test?.after(() => this.remove());
+    test?.after(async () => {
+      // Windows removes no folder that a process is still in.
+      if (process.platform === "win32")
+        await Promise.all(this.endings.splice(0).map((end) => end()));
+      this.remove();
+    });
   }
 
   remove() {

@@ -288,7 +288,8 @@ function readInto(path: string, into: Uint8Array, start: number): number {
 const STAT_FIELDS = 10;
 
 function describe(stats: fs.Stats, into: Float64Array, at = 0): void {
-  into[at] = stats.mode;
+  // A folder on Windows has no mode that could be set. Node makes one up, without the right to enter.
+  into[at] = stats.isDirectory() && isWindows() ? stats.mode | 0o777 : stats.mode;
   into[at + 1] = stats.size;
   into[at + 2] = stats.nlink;
   into[at + 3] = stats.dev;

@@ -165,6 +165,9 @@ impl Commit<'_> {
 fn stopped_by(Halt { index, reached, setback }: Halt, sources: &[Source]) -> Stopped {
     let path = &sources[index].file.path;
     let error = match setback {
+        Setback::Failed(HostError::Busy) => {
+            cannot_change(sources[index].file.moved_from.as_ref().unwrap_or(path), HostError::Busy)
+        }
         Setback::Failed(error) => cannot_change(path, error),
         Setback::Outdated | Setback::Overtaken => Code::Stale
             .because(format!("Another program changed {} meanwhile.", quoted(path.shown())))
