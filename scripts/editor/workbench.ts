@@ -199,12 +199,20 @@ export class Workbench {
   }
 }
 
+/** The scripts are compiled without a browser's types. */
+interface PageElement {
+  matches(selector: string): boolean;
+  ownerDocument: EventTarget;
+}
+
 /** Some of the panel's buttons cancel a click that comes as they move. A person clicks again, too. */
 export async function click(within: Locator | FrameLocator, name: string): Promise<void> {
   const button = within.getByRole("button", { name, exact: true }).last();
-  const isSteady = await button.evaluate((element) => element.matches("button[aria-disabled]"));
+  const isSteady = await button.evaluate((element: PageElement) =>
+    element.matches("button[aria-disabled]"),
+  );
   if (!isSteady) return button.click();
-  const noted = await button.evaluateHandle(({ ownerDocument }) => {
+  const noted = await button.evaluateHandle(({ ownerDocument }: PageElement) => {
     const clicks = { hasCounted: false };
     ownerDocument.addEventListener(
       "click",

@@ -36,7 +36,9 @@ async function ask(bench, prompt, answers = []) {
 function storedChats({ profile }) {
   const folder = join(profile.folder, "user/User/workspaceStorage");
   const files = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".jsonl"));
-  return files.map((name) => readFileSync(join(folder, name), "utf8").replaceAll("\n", "")).join("\n");
+  return files
+    .map((name) => readFileSync(join(folder, name), "utf8").replaceAll("\n", ""))
+    .join("\n");
 }
 
 const undoLink = (chat) => chat.locator("a", { hasText: "Undo These Changes" }).last();

@@ -52,8 +52,8 @@ export function activate(context: vscode.ExtensionContext): CordonApi {
     ...registerSetup(context, calls, proposals),
   );
   if (context.storageUri) {
-    const path = vscode.Uri.joinPath(context.storageUri, "calls.json").fsPath;
-    context.subscriptions.push(new HistoryFile(path, history, calls));
+    const file = vscode.Uri.joinPath(context.storageUri, "calls.json");
+    context.subscriptions.push(new HistoryFile(file, history, calls));
   }
   // Some editors that take VS Code's extensions have neither.
   const { lm, chat } = vscode as Partial<typeof vscode>;

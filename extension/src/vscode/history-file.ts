@@ -1,7 +1,5 @@
 /** Keeps the window's latest calls across a reload, in the editor's storage for the workspace. */
 
-import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
 import * as vscode from "vscode";
 import { type CallEntry, withData } from "../panel-messages.js";
 import type { Calls } from "./calls.js";
@@ -25,7 +23,7 @@ export class HistoryFile implements vscode.Disposable {
   private latest: Promise<unknown>;
 
   constructor(
-    private readonly path: string,
+    private readonly file: vscode.Uri,
     private readonly history: History,
     calls: Calls,
   ) {
@@ -46,7 +44,8 @@ export class HistoryFile implements vscode.Disposable {
   }
 
   private async restore(calls: Calls): Promise<void> {
-    const stored = JSON.parse(await readFile(this.path, "utf8")) as Stored;
+    const bytes = await vscode.workspace.fs.readFile(this.file);
+    const stored = JSON.parse(Buffer.from(bytes).toString()) as Stored;
     if (stored.version !== VERSION) return;
     this.history.restore(stored.calls.map(({ wasWaiting, ...call }) => ended(call, wasWaiting)));
     for (const { tool, subject } of stored.calls.filter(({ wasWaiting }) => wasWaiting))
@@ -72,13 +71,10 @@ export class HistoryFile implements vscode.Disposable {
         : brief;
     };
     const calls = this.history.all.slice(-MOST_CALLS).reverse().map(stored).reverse();
-    await mkdir(dirname(this.path), { recursive: true });
-    await writeFile(
-      `${this.path}.draft`,
-      JSON.stringify({ version: VERSION, calls } satisfies Stored),
-      { mode: 0o600 },
-    );
-    await rename(`${this.path}.draft`, this.path);
+    const draft = this.file.with({ path: `${this.file.path}.draft` });
+    const json = JSON.stringify({ version: VERSION, calls } satisfies Stored);
+    await vscode.workspace.fs.writeFile(draft, Buffer.from(json));
+    await vscode.workspace.fs.rename(draft, this.file, { overwrite: true });
   }
 }
 

@@ -79,7 +79,8 @@ suite("documents", () => {
     await set("limits.diagnosticsMs", 30_000);
     // This plays a language server that takes a second over each change.
     const timers = [];
-    const checkLater = () => timers.push(setTimeout(() => report("An old error", "A new error"), 1000));
+    const checkLater = () =>
+      timers.push(setTimeout(() => report("An old error", "A new error"), 1000));
     untilTheEnd(vscode.workspace.onDidChangeTextDocument(checkLater));
     untilTheEnd({ dispose: () => timers.forEach(clearTimeout) });
 

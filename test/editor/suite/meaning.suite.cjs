@@ -94,7 +94,10 @@ suite("a notebook with unsaved typing", () => {
     await notebook.save();
     const { cells } = JSON.parse(onDisk(file_path));
     // VS Code itself clears the count of a cell that is typed in.
-    assert.deepEqual({ ...cells[1], execution_count: 1 }, { ...cell, source: ["mine = 0\n", 'x = "2"'] });
+    assert.deepEqual(
+      { ...cells[1], execution_count: 1 },
+      { ...cell, source: ["mine = 0\n", 'x = "2"'] },
+    );
     assert.equal(cells[0].cell_type, "markdown");
   });
 });
