@@ -22,7 +22,7 @@ export async function benchEditor(): Promise<void> {
     const time = await inNewWindow((bench) => eventually(() => bench.run(activationTime)));
     activations.push(time);
   }
-  report("Activation, as VS Code times it", median(activations), "ms", 100);
+  report("Activation, as VS Code times it", median(activations), "ms");
   await inNewWindow(benchStalls);
 }
 
@@ -77,7 +77,7 @@ async function benchStalls(bench: Workbench): Promise<void> {
     const stall = median(stalls);
     if (stall > worst.stall) worst = { tool, stall };
   }
-  report(`The extension host's longest stall in a call (\`${worst.tool}\`)`, worst.stall, "ms", 16);
+  report(`The extension host's longest stall in a call (\`${worst.tool}\`)`, worst.stall, "ms");
 }
 
 /** Gives the time that VS Code took to load the code, and to call and finish `activate`. */

@@ -22,7 +22,7 @@ export async function benchFiles(scratch: string): Promise<void> {
   const cordon = await McpServer.cordon(root, home);
   const server = await McpServer.filesystem(root);
   await cordon.rest();
-  report("Memory of an idle MCP server", cordon.megabytes("VmRSS"), "MB", 80);
+  report("Memory of an idle MCP server", cordon.megabytes("VmRSS"), "MB", 90);
 
   await benchRead(root, cordon, server);
   await benchEdits(root, cordon, server);

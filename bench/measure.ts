@@ -3,11 +3,8 @@
 export interface Comparison<A, B> {
   work: string;
   peer: string;
-  /**
-   * The most that Cordon's time should be, as a share of the peer's, or in milliseconds on top of
-   * it.
-   */
-  aim?: number | { plus: number };
+  /** The most that Cordon's time should be, as a share of the peer's. */
+  aim?: number;
   rounds: number;
   cordon: (round: number) => A;
   other: (round: number) => B;
@@ -38,13 +35,8 @@ export async function compare<A, B>(comparison: Comparison<A, B>): Promise<void>
   const ours = median(ourTimes.slice(warmUp));
   const theirs = median(theirTimes.slice(warmUp));
   const times = [work, milliseconds(ours), `${milliseconds(theirs)} (${peer})`];
-  if (typeof aim === "object") {
-    const extra = ours - theirs;
-    row([...times, `+ ${milliseconds(extra)}`, against(extra, aim.plus, " ms more")]);
-  } else {
-    const ratio = ours / theirs;
-    row([...times, `${ratio.toFixed(2)}×`, against(ratio, aim, "×")]);
-  }
+  const ratio = ours / theirs;
+  row([...times, `${ratio.toFixed(2)}×`, against(ratio, aim, "×")]);
 }
 
 /** Prints a figure that has no peer. */

@@ -6,7 +6,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { setTimeout } from "node:timers/promises";
 import type { ToolArgs, ToolName, ToolResult } from "../extension/src/generated/protocol.js";
-import { setUpRecentNode, setUpSandboxRuntime } from "../scripts/setup/peers.js";
+import { setUpFff, setUpRecentNode, setUpSandboxRuntime } from "../scripts/setup/peers.js";
 
 /** Rates stay on, at limits that a benchmark does not reach. */
 const RATES = ["callsPerMinute", "writesPerMinute", "fetchesPerMinute", "dailyTokens"];
@@ -100,6 +100,17 @@ export class SandboxRuntime extends Program {
   /** Gives the exit code. */
   run(command: string): Promise<number> {
     return this.ask(command);
+  }
+}
+
+export class Fff extends Program {
+  constructor(root: string) {
+    super(["bench/fff.mjs", setUpFff(), root]);
+  }
+
+  /** Gives the file of each match. */
+  grep(name: string): Promise<string[]> {
+    return this.ask(name);
   }
 }
 

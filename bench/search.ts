@@ -6,8 +6,8 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { ToolArgs, ToolOutputs } from "../extension/src/generated/protocol.js";
 import { setUpLinuxTree, setUpRipgrep } from "../scripts/setup/peers.js";
-import { compare, type Comparison, report } from "./measure.js";
-import { Cordon } from "./programs.js";
+import { compare, type Comparison, report, row } from "./measure.js";
+import { Cordon, Fff } from "./programs.js";
 
 const ROUNDS = 5;
 const ROOMY = ["--set", `limits.maxResultChars=${2 ** 30}`];
@@ -155,7 +155,49 @@ export async function benchSearch(scratch: string): Promise<void> {
   });
   await compare({ ...listing, work: "Later `glob`s of all", aim: 1, rounds: 12, settle });
   report("Peak memory with the tree's search filters", cordon.megabytes(), "MB", 700);
+  await compareWithFff(cordon, tree);
   cordon.stop();
+}
+
+/** Each side is asked for a name straight after a write of it, which it may or may not see. */
+async function compareWithFff(cordon: Cordon, tree: string): Promise<void> {
+  const fff = new Fff(tree);
+  await fff.grep("PM_RESUME");
+  await fff.rest();
+  const seen = { Cordon: 0, fff: 0 };
+  const afterWrite =
+    (side: keyof typeof seen, grep: (name: string) => Promise<string[]>) =>
+    async (round: number) => {
+      const name = NAMES[round] ?? assert.fail();
+      const written = `kernel/written-for-${side}.c`;
+      writeFileSync(join(tree, written), `${name}\n`);
+      const files = await grep(name);
+      seen[side] += Number(files.includes(written));
+      return files.filter((file) => !file.startsWith("kernel/written-for-")).sort();
+    };
+  const grep = async (pattern: string) => {
+    const { matches = [] } = await cordon.ok("grep", {
+      pattern,
+      case_sensitive: true,
+      max_matches: 1e9,
+    });
+    return matches.map(({ file_path }) => file_path);
+  };
+  await compare({
+    work: "The same `grep`s for a name",
+    peer: "fff",
+    rounds: 12,
+    cordon: afterWrite("Cordon", grep),
+    other: afterWrite("fff", (name) => fff.grep(name)),
+    settle: () => Promise.all([cordon.rest(), fff.rest()]),
+    check: (ours, theirs) => assert.deepEqual(ours, theirs),
+  }).finally(() => {
+    fff.stop();
+    for (const side of Object.keys(seen))
+      rmSync(join(tree, `kernel/written-for-${side}.c`), { force: true });
+  });
+  const of = (count: number) => `${count} of ${NAMES.length}`;
+  row(["Those that saw the write", of(seen.Cordon), `${of(seen.fff)} (fff)`, "", ""]);
 }
 
 /** Gives ripgrep's lines without the `./` that each starts with. */

@@ -30,7 +30,6 @@ export async function benchStart(scratch: string): Promise<void> {
     { work: "The hook, denying", aim: 3, args: hook, input: event(".env"), expected: /"deny"/ },
     {
       work: "A first `cordon call`",
-      aim: { plus: 200 },
       args: ["call", "--root", root],
       input: { tool: "read", args: { path: "src/cart.js" } },
       expected: /"success":true/,

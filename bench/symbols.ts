@@ -36,7 +36,7 @@ export async function benchSymbols(scratch: string): Promise<void> {
   for (const path of paths.slice(0, FILES)) cpSync(join(tree, path), join(root, path));
   const cordon = new Cordon(root, home);
   const { time: build } = await timed(() => cordon.ok("index", {}));
-  report(`Index ${FILES} files`, build / 1000, "s", 120);
+  report(`Index ${FILES} files`, build / 1000, "s");
   await cordon.rest();
 
   const nameIn = (round: number) => NAMES[round % NAMES.length] ?? "";

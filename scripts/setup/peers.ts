@@ -48,6 +48,22 @@ export function setUpSandboxRuntime(): { library: string; path: string } {
   return { library: join(folder, "node_modules", SANDBOX_RUNTIME, "dist/index.js"), path };
 }
 
+/** Gives the folder that it is installed in. */
+export function setUpFff(): string {
+  const install = (folder: string) =>
+    attempt("npm", [
+      "install",
+      "--silent",
+      "--ignore-scripts",
+      "--prefix",
+      folder,
+      "@ff-labs/fff-node@0.11.0",
+    ]);
+  const folder = provide("fff-0.11.0", "Installing @ff-labs/fff-node", install);
+  if (!folder) throw new Stop("This needs @ff-labs/fff-node.");
+  return folder;
+}
+
 /** Gives a Node for the peers that do not run on Node 20. */
 export function setUpRecentNode(): string {
   if (Number.parseInt(process.versions.node) >= 22) return process.execPath;
