@@ -7,6 +7,8 @@ const MOST_CHARS: usize = 4000;
 /// With less, a file's part would say nothing.
 const FEWEST_FILE_CHARS: usize = 400;
 const MOST_LINE_CHARS: usize = 2000;
+/// For the line that counts what is left out.
+const NOTE_CHARS: usize = 30;
 const DELETED: &str = "+++ /dev/null\n";
 
 /// The diff within its room, and whether any of it is left out. A deleted file has only its name,
@@ -61,7 +63,7 @@ fn start_of(part: &str, room: usize) -> String {
     let mut kept = String::new();
     let mut rest =
         part.lines().map(|line| lines::excerpt(line, 0, MOST_LINE_CHARS.min(room / 4))).peekable();
-    while let Some(line) = rest.next_if(|line| kept.len() + line.len() < room) {
+    while let Some(line) = rest.next_if(|line| kept.len() + line.len() + NOTE_CHARS < room) {
         kept.extend([&*line, "\n"]);
     }
     match rest.count() {
