@@ -9,6 +9,7 @@ const finder = FileFinder.create({ basePath }).value;
 await finder.waitForIndexReady(600_000);
 for await (const line of createInterface(process.stdin)) {
   const options = { mode: "plain", smartCase: false, pageSize: 100_000 };
+  /** @type {{ items: { relativePath: string }[] }} */
   const { items } = finder.grep(JSON.parse(line), options).value;
   console.log(JSON.stringify(items.map(({ relativePath }) => relativePath)));
 }

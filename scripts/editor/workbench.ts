@@ -221,11 +221,20 @@ export async function click(within: Locator | FrameLocator, name: string): Promi
     return clicks;
   });
   await eventually(async () => {
-    // Playwright's own wait scrolls to and fro, which is a move.
-    await button.scrollIntoViewIfNeeded();
-    if (await button.isEnabled()) await button.click();
+    await untilStill(button);
+    await button.click();
     const hasCounted = await noted.evaluate(({ hasCounted }) => hasCounted).catch(() => true);
     if (!hasCounted) throw new Error(`The button "${name}" does not stand still.`);
+  });
+}
+
+/** Playwright's own wait for a button scrolls to and fro, which is a move. */
+export async function untilStill(button: Locator): Promise<void> {
+  await eventually(async () => {
+    await button.scrollIntoViewIfNeeded();
+    // The panel looks at its buttons more often than this.
+    await setTimeout(100);
+    if (!(await button.isEnabled())) throw new Error("The button is not enabled.");
   });
 }
 

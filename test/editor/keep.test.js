@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { click, eventually, turnTo } from "../../scripts/editor/workbench.ts";
+import { click, eventually, turnTo, untilStill } from "../../scripts/editor/workbench.ts";
 import { connect } from "../support/mcp.js";
 import { Space } from "../support/space.js";
 import { testsInWindow, TRUSTING } from "./window.js";
@@ -78,7 +78,7 @@ test("of a change over MCP, one hunk is kept and another undone, with typing and
   await bench.call("fetch", { url: site.url });
   const panel = await bench.showPanel();
   bench.call("delete", { file_path: "tidy-shop/README.md" }).catch(() => undefined);
-  await panel.getByRole("button", { name: "Allow Once" }).click({ trial: true });
+  await untilStill(panel.getByRole("button", { name: "Allow Once" }));
   await bench.reload();
   await bench.showPanel();
   await panel.getByText("reloaded while this waited for you").waitFor();

@@ -1,7 +1,7 @@
 /** Reviewing, granting and undoing, by clicks on the installed package. */
 
 import assert from "node:assert/strict";
-import { click, eventually, turnTo } from "../../scripts/editor/workbench.ts";
+import { click, eventually, turnTo, untilStill } from "../../scripts/editor/workbench.ts";
 import { testsInWindow, TRUSTING } from "./window.js";
 
 const test = testsInWindow({ ...TRUSTING, "cordon.limits.callsPerMinute": 0 });
@@ -181,7 +181,7 @@ test("one click pauses agents and another resumes them, and the command line's p
 
 /** Clicks where a button is now, as a hand does, whatever is there by then. */
 async function aimAt(bench, button) {
-  await button.click({ trial: true });
+  await untilStill(button);
   const { x, y, width, height } = await button.boundingBox();
   return () => bench.page.mouse.click(x + width / 2, y + height / 2);
 }
@@ -190,7 +190,7 @@ test("a click answers only a request that has stood still in view", async (bench
   const panel = await bench.showPanel();
   const first = write(bench, "meant.txt");
   const allow = panel.getByRole("button", { name: "Allow Once" });
-  await allow.click({ trial: true });
+  await untilStill(allow);
   const place = await allow.boundingBox();
   await bench.page.mouse.move(place.x + 5, place.y + 5);
   const second = bench.call("delete", { file_path: "package.json" });
@@ -198,7 +198,7 @@ test("a click answers only a request that has stood still in view", async (bench
   assert.deepEqual(await allow.first().boundingBox(), place);
   await click(panel.locator(".approval").first(), "Allow Once");
   assert.equal((await first).success, true);
-  await eventually(async () => assert.ok(await allow.isEnabled()));
+  await untilStill(allow);
 
   // The press and the look at the button are one step in the page, so no time passes between them.
   const pressAsItMoves = (button) => {
@@ -225,7 +225,7 @@ test("two clicks on Undo are one undo, and Redo lies elsewhere", async (bench) =
   await newest.getByText("shown").waitFor();
   const press = await aimAt(bench, newest.getByRole("button", { name: "Undo", exact: true }));
   await press();
-  await newest.getByRole("button", { name: "Redo" }).click({ trial: true });
+  await untilStill(newest.getByRole("button", { name: "Redo" }));
   await press();
   await bench.call("ls");
   assert.ok(!bench.has("twice.txt"));
@@ -252,7 +252,7 @@ test("in a small window the path and the warning stay beside the button, and the
   t.after(() => size && bench.page.setViewportSize(size));
   const panel = await bench.showPanel();
   const call = write(bench, ".vscode/tasks.json", "// a line\n".repeat(40));
-  await panel.getByRole("button", { name: "Allow Once" }).click({ trial: true });
+  await untilStill(panel.getByRole("button", { name: "Allow Once" }));
   const isInView = (element) => {
     const { top, bottom, right } = element.getBoundingClientRect();
     const list = element.closest("main").getBoundingClientRect();

@@ -181,7 +181,13 @@ test("every tool is listed, and its results fit its schema", ON_LINUX, async (t)
     "undo",
   ]);
   assert.deepEqual(having("openWorldHint"), ["run", "index", "fetch", "research"]);
-  assert.equal(having("readOnlyHint").length, TOOLS.length - 11);
+  const others = tools.filter(
+    ({ annotations }) => !annotations.readOnlyHint && !annotations.destructiveHint,
+  );
+  assert.deepEqual(
+    others.map(({ name }) => name),
+    ["remember"],
+  );
 });
 
 test("on stdio a line with too many values is refused before it is parsed", (t) => {

@@ -87,7 +87,7 @@ export async function runAgent(engine, prompt, { user = () => "reject", attachme
     command: async (...words) => (await converse("command", ...words)).result,
   };
   const output = {
-    markdown: (text) => (run.said += text),
+    markdown: ({ text }) => (run.said += text),
     progress() {},
     isCancelled: () => false,
   };
