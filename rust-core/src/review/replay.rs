@@ -190,7 +190,10 @@ impl Replay {
                 self.files.get_mut(path).and_then(|tracked| tracked.content.as_mut())
             {
                 content.follow(before);
+                let original = content.original.clone();
                 content.follow(after);
+                // An undo through Cordon converts nothing, so a base that stays still has its very bytes.
+                content.original = original.filter(|_| content.base.hash().is_some());
             }
             return;
         };

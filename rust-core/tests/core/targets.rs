@@ -278,13 +278,19 @@ fn git(bytes: &[u8]) {
 }
 
 /// The text is a file before and after an agent's write, with `|` between. Undoing it in review, a
-/// hunk at a time, restores it.
+/// hunk at a time, restores it. After a second `|` comes what the user made of it first.
 fn review(text: &str) {
     let Some((before, after)) = text.split_once('|') else { return };
+    let (after, users) =
+        after.split_once('|').map_or((after, None), |(after, users)| (after, Some(users)));
     let world = World::with(&[("a", before)]);
     let mut agent = world.agent();
     agent.call("read", json!({ "path": "a" }));
     agent.call("write", json!({ "path": "a", "content": after }));
+    if let Some(users) = users {
+        world.put("a", users);
+        return assert_eq!(agent.command("review_diff", json!({}))["success"], true);
+    }
     for _ in 0..=text.len() {
         let reviewed = agent.command("review", json!({ "path": world.path("a") }));
         let Some(file) = reviewed["files"].get(0) else { break };
