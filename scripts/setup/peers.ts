@@ -2,7 +2,7 @@
 
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
+import { basename, delimiter, dirname, join } from "node:path";
 import { attempt, findOnPath, Stop } from "../shell.js";
 import { fromCondaForge, provide } from "./cache.js";
 
@@ -38,30 +38,26 @@ export function setUpDetectSecrets(): string {
 
 /** Gives the library's script, and a search path with the programs that it needs. */
 export function setUpSandboxRuntime(): { library: string; path: string } {
-  const install = (folder: string) =>
-    attempt("npm", ["install", "--silent", "--prefix", folder, `${SANDBOX_RUNTIME}@0.0.84`]);
-  const folder = provide("sandbox-runtime-0.0.84", `Installing ${SANDBOX_RUNTIME}`, install);
+  const folder = fromNpm(SANDBOX_RUNTIME, "0.0.84");
   const fromConda = () => fromCondaForge("conda-socat", ["socat"])?.concat("/bin/socat");
   const socat = findOnPath("socat") ?? fromConda();
-  if (!folder || !socat) throw new Stop(`This needs ${SANDBOX_RUNTIME} and socat.`);
+  if (!socat) throw new Stop("This needs socat.");
   const path = [dirname(socat), dirname(setUpRipgrep()), process.env.PATH].join(delimiter);
   return { library: join(folder, "node_modules", SANDBOX_RUNTIME, "dist/index.js"), path };
 }
 
 /** Gives the folder that it is installed in. */
 export function setUpFff(): string {
+  return fromNpm("@ff-labs/fff-node", "0.11.0");
+}
+
+function fromNpm(name: string, version: string): string {
+  const wanted = `${name}@${version}`;
   const install = (folder: string) =>
-    attempt("npm", [
-      "install",
-      "--silent",
-      "--ignore-scripts",
-      "--prefix",
-      folder,
-      "@ff-labs/fff-node@0.11.0",
-    ]);
-  const folder = provide("fff-0.11.0", "Installing @ff-labs/fff-node", install);
-  if (!folder) throw new Stop("This needs @ff-labs/fff-node.");
-  return folder;
+    attempt("npm", ["install", "--silent", "--ignore-scripts", "--prefix", folder, wanted]);
+  const folder = provide(`${basename(name)}-${version}`, `Installing ${name}`, install);
+  if (folder) return folder;
+  throw new Stop(`This needs ${wanted}, which npm could not install.`);
 }
 
 /** Gives a Node for the peers that do not run on Node 20. */

@@ -3,17 +3,16 @@
  */
 
 import { lookup } from "node:dns/promises";
-import { once } from "node:events";
 import tls from "node:tls";
 import { Agent, type Dispatcher, fetch, ProxyAgent } from "undici";
 import type { HttpRequest, Resolve } from "../generated/protocol.js";
-import { CANCEL_POLL_MS, type CancelFlag, isCancelled } from "./cancel.js";
+import { type CancelFlag, deadline, until } from "./cancel.js";
 import type { AnswerTo } from "./driver.js";
 import { pinned } from "./pinned.js";
 
 export class Network {
   resolve({ name, patience_ms }: Resolve, cancelFlag?: CancelFlag): Promise<AnswerTo<"resolve">> {
-    return within(patience_ms, cancelFlag, async () => {
+    return until(deadline(patience_ms), cancelFlag, async () => {
       try {
         return { resolve: { addresses: await this.lookUp(name) } };
       } catch (error) {
@@ -23,7 +22,7 @@ export class Network {
   }
 
   get(request: HttpRequest, cancelFlag?: CancelFlag): Promise<AnswerTo<"http">> {
-    return within(request.patience_ms, cancelFlag, async (signal) => {
+    return until(deadline(request.patience_ms), cancelFlag, async (signal) => {
       let dispatcher: Dispatcher | undefined;
       try {
         dispatcher = dispatcherFor(request);
@@ -42,27 +41,6 @@ export class Network {
   protected async lookUp(name: string): Promise<string[]> {
     const found = await lookup(name, { all: true });
     return found.map(({ address }) => address);
-  }
-}
-
-/** Gives up on `act`, and aborts its signal, when the time is over or the call is cancelled. */
-async function within<T>(
-  patienceMs: number,
-  cancelFlag: CancelFlag | undefined,
-  act: (signal: AbortSignal) => Promise<T>,
-): Promise<T | "late" | "cancelled"> {
-  const abort = new AbortController();
-  const deadline = performance.now() + patienceMs;
-  const watch = setInterval(() => {
-    if (isCancelled(cancelFlag) || performance.now() > deadline) abort.abort();
-  }, CANCEL_POLL_MS);
-  const aborted = once(abort.signal, "abort");
-  const givenUp = aborted.then(() => (isCancelled(cancelFlag) ? "cancelled" : "late"));
-  try {
-    const outcome = await Promise.race([act(abort.signal), givenUp]);
-    return abort.signal.aborted ? await givenUp : outcome;
-  } finally {
-    clearInterval(watch);
   }
 }
 

@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import type { PdfAnswer, ReadPdf } from "../generated/protocol.js";
-import { CANCEL_POLL_MS, type CancelFlag, isCancelled } from "./cancel.js";
+import { type CancelFlag, deadline, until } from "./cancel.js";
 import type { AnswerTo } from "./driver.js";
 
 export async function readPdf(
@@ -11,7 +11,7 @@ export async function readPdf(
   question: ReadPdf,
   cancelFlag: CancelFlag | undefined,
 ): Promise<AnswerTo<"pdf">> {
-  const deadline = performance.now() + question.patience_ms;
+  const isLate = deadline(question.patience_ms);
   // A limit on the thread's heap would not count the buffers that a file unpacks into.
   const mostBytes = process.memoryUsage.rss() + question.most_memory_bytes;
   const worker = new Worker(join(folder, "pdf-worker.js"), {
@@ -23,17 +23,13 @@ export async function readPdf(
   });
   worker.stdout.resume();
   worker.stderr.resume();
-  let watch: NodeJS.Timeout | undefined;
-  const answer = await new Promise<AnswerTo<"pdf">>((resolve) => {
+  const read = new Promise<AnswerTo<"pdf">>((resolve) => {
     worker.on("message", (pdf: PdfAnswer) => resolve({ pdf }));
     worker.on("error", () => resolve("failed"));
     worker.on("exit", () => resolve("failed"));
-    watch = setInterval(() => {
-      if (isCancelled(cancelFlag)) resolve("cancelled");
-      if (performance.now() > deadline || process.memoryUsage.rss() > mostBytes) resolve("late");
-    }, CANCEL_POLL_MS);
   });
-  clearInterval(watch);
+  const isOver = () => isLate() || process.memoryUsage.rss() > mostBytes;
+  const answer = await until(isOver, cancelFlag, () => read);
   void worker.terminate();
   return answer;
 }

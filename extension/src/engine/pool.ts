@@ -6,7 +6,7 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import type { Order, Work } from "../generated/protocol.js";
-import { CANCEL_POLL_MS, type CancelFlag, isCancelled } from "./cancel.js";
+import { CANCEL_POLL_MS, type CancelFlag, deadline, isCancelled } from "./cancel.js";
 import type { AnswerTo } from "./driver.js";
 import type { JobWorker } from "./job-worker.js";
 import { Thread } from "./thread.js";
@@ -34,12 +34,12 @@ export class Jobs {
   /** Starts the orders, and gives the first of all jobs to finish. */
   async next({ orders, patience_ms }: Work): Promise<AnswerTo<"work">> {
     for (const order of orders) void this.run(order);
-    const deadline = performance.now() + patience_ms;
+    const isLate = deadline(patience_ms);
     for (;;) {
       const answer = this.finished.shift();
       if (answer) return answer;
       if (isCancelled(this.cancelFlag)) return "cancelled";
-      if (performance.now() >= deadline) return "late";
+      if (isLate()) return "late";
       const timer = setTimeout(() => this.wake(), CANCEL_POLL_MS);
       await new Promise<void>((resolve) => (this.wake = resolve));
       clearTimeout(timer);
