@@ -6,13 +6,13 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 
-async function handOver(host: string, port: number): Promise<void> {
-  const server = createServer().listen(port, host);
+/** Without a host, one socket serves IPv4 and IPv6. The sandbox has no address but loopback. */
+async function handOver(port: number): Promise<void> {
+  const server = createServer().listen(port);
   await once(server, "listening");
   await new Promise((sent) => process.send?.(port, server, {}, sent));
 }
 
 const ports = process.argv.slice(2).map(Number);
-const handed = ports.flatMap((port) => [handOver("127.0.0.1", port), handOver("::1", port)]);
-// A machine may have no IPv6.
-void Promise.allSettled(handed).then(() => process.exit());
+// Only root may listen on a low port.
+void Promise.allSettled(ports.map(handOver)).then(() => process.exit());
