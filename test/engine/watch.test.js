@@ -123,6 +123,36 @@ describe("a watched tree", { skip: process.platform !== "linux", concurrency: fa
     }
   });
 
+  test("heeds a rule file that is written under a name which no watch knows", async (t) => {
+    const space = await tree(t);
+    const agent = await watching(space);
+    for (let round = 0; round < 2; round++)
+      assert.ok((await holders(agent, "plain")).includes("e/f/one.py"));
+    shell(space, "echo one.py > ../rules");
+    assert.ok(!(await holders(agent, "plain")).includes("e/f/one.py"));
+  });
+
+  test("has an index that follows one source through its edits", async (t) => {
+    const space = await tree(t);
+    const agent = await watching(space);
+    const steps = [
+      [defining("plain"), 0],
+      [defining("needle"), 1],
+      [defining("needle").repeat(2), 2],
+      [`# @generated\n${defining("needle")}`, 0],
+      [defining("needle"), 1],
+    ];
+    for (const [text, count] of steps) {
+      space.put("a/b/one.py", text);
+      // The index gives no stamp to what has only just been written.
+      for (const pause of [0, 50, 0]) {
+        await setTimeout(pause);
+        const { symbols } = await agent.ok("symbols", { query: "needle" });
+        assert.equal(symbols.length, count, text);
+      }
+    }
+  });
+
   test("is spared its stamps, until a pause finds what no event told of", async (t) => {
     const host = new NodeHost();
     const space = await tree(t);

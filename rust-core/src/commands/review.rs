@@ -9,7 +9,7 @@ use crate::change::{ChangeSet, ChangedFile, FileChange, Side, Wording};
 use crate::error::{Result, counted, on_one_line};
 use crate::field::{DiffText, FilePath, Label};
 use crate::guard::fence::Fence;
-use crate::review::{Hunk, Pending};
+use crate::review::{self, Hunk, Pending};
 use crate::text::diff::UnifiedDiff;
 use crate::text::lines;
 use crate::toolkit::capability::Reviews;
@@ -214,7 +214,7 @@ impl Tool for Keep {
 }
 
 impl Tool for Revert {
-    const NAME: &str = "revert";
+    const NAME: &str = review::REVERT;
     const TITLE: &str = "Undo hunks or files that wait for review";
     const NEEDS: &[TokenScope] = &[TokenScope::Write];
 

@@ -57,7 +57,7 @@ pub struct StampsJob {
 }
 
 /// Whose watch would tell of a change to an entry.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Witness {
     Itself,
     Parent,

@@ -1,4 +1,4 @@
-//! Proves that nothing which an index follows from has changed since its last walk.
+//! Tells what has changed, of all that an index follows from, since its last walk.
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -28,12 +28,33 @@ pub(super) struct Conditions {
     pub document_versions: Vec<(String, u32)>,
 }
 
+/// The resolved paths that an index follows from.
+pub(super) struct Grounds {
+    pub sources: Vec<String>,
+    /// Folders, and the files that say what is left out or masked.
+    pub others: Vec<String>,
+}
+
+/// What a check of a proof found, where nothing but the content of some sources has changed.
+pub(super) struct Edits<'a> {
+    /// Each with the stamp that it has now.
+    edited: Vec<(&'a Stamped, Stamp)>,
+    checked: Vec<&'a Group>,
+    look: Look,
+}
+
 /// Paths that have to keep their stamps.
 struct Group {
     /// The one whose watch would tell of a change to any of them.
     folder: Option<String>,
-    stamped: Vec<(String, Stamp)>,
+    stamped: Vec<Stamped>,
     checked_at: Cell<Moment>,
+}
+
+struct Stamped {
+    path: String,
+    stamp: Cell<Stamp>,
+    is_source: bool,
 }
 
 impl Proof {
@@ -41,17 +62,19 @@ impl Proof {
     /// unproven.
     pub async fn new(
         walker: Walker<'_>,
-        paths: Vec<String>,
+        Grounds { sources, others }: Grounds,
         (began, look): (u64, Look),
         conditions: Conditions,
         outcome: Refreshed,
     ) -> Result<Option<Self>> {
-        let stamps = stamps(walker, &paths, began).await?;
-        if stamps.len() < paths.len() || stamps.iter().any(|(stamp, _)| *stamp == UNPROVEN) {
+        let source_count = sources.len();
+        let paths: Vec<String> = sources.into_iter().chain(others).collect();
+        let Some(stamps) = stamps(walker, &paths, began).await? else { return Ok(None) };
+        if stamps.iter().any(|(stamp, _)| *stamp == UNPROVEN) {
             return Ok(None);
         }
         let mut by_folder = BTreeMap::<_, Vec<_>>::new();
-        for (path, (stamp, witness)) in paths.into_iter().zip(stamps) {
+        for (index, (path, (stamp, witness))) in paths.into_iter().zip(stamps).enumerate() {
             let folder = match (witness, path.rsplit_once('/')) {
                 (Witness::Itself, _) => Some(path.clone()),
                 // Rule files, which are always checked, are among those with a dot.
@@ -60,39 +83,63 @@ impl Proof {
                 }
                 _ => None,
             };
-            by_folder.entry(folder).or_default().push((path, stamp));
+            let stamped = Stamped { path, stamp: stamp.into(), is_source: index < source_count };
+            by_folder.entry(folder).or_default().push(stamped);
         }
         let group = |(folder, stamped)| Group { folder, stamped, checked_at: look.at.into() };
         Ok(Some(Self { conditions, outcome, groups: by_folder.into_iter().map(group).collect() }))
     }
 
-    pub async fn holds(&self, walker: Walker<'_>, look: Look) -> Result<bool> {
-        let is_in_doubt = |group: &&Group| {
-            let since =
-                group.folder.as_ref().and_then(|folder| walker.workspace.quiet_since(folder, look));
-            since.is_none_or(|since| group.checked_at.get() < since)
+    /// `None` if more has changed than the content of sources.
+    pub async fn check(&self, walker: Walker<'_>, look: Look) -> Result<Option<Edits<'_>>> {
+        let is_vouched_for = |group: &Group| {
+            let is_quiet =
+                |folder| walker.workspace.still_holds(group.checked_at.get(), folder, look);
+            group.folder.as_deref().is_some_and(is_quiet)
         };
-        let doubted: Vec<&Group> = self.groups.iter().filter(is_in_doubt).collect();
-        let (paths, expected): (Vec<&str>, Vec<Stamp>) = doubted
-            .iter()
-            .flat_map(|group| &group.stamped)
-            .map(|(path, stamp)| (&**path, *stamp))
-            .unzip();
-        let found = stamps(walker, &paths, walker.workers.now()).await?;
-        let holds = found.into_iter().map(|(stamp, _)| stamp).eq(expected);
-        if holds {
-            doubted.iter().for_each(|group| group.checked_at.set(look.at));
+        let checked: Vec<&Group> =
+            self.groups.iter().filter(|group| !is_vouched_for(group)).collect();
+        let doubted = || checked.iter().flat_map(|group| &group.stamped);
+        let paths: Vec<&str> = doubted().map(|stamped| stamped.path.as_str()).collect();
+        let Some(found) = stamps(walker, &paths, walker.workers.now()).await? else {
+            return Ok(None);
+        };
+        let mut edited = vec![];
+        for (stamped, (stamp, witness)) in doubted().zip(found) {
+            if stamp == stamped.stamp.get() && stamp != UNPROVEN {
+                continue;
+            }
+            if !stamped.is_source || witness != Witness::Parent {
+                return Ok(None);
+            }
+            edited.push((stamped, stamp));
         }
-        Ok(holds)
+        Ok(Some(Edits { edited, checked, look }))
     }
 }
 
-/// Takes them on the workers, and gives none if the time runs out.
+impl Edits<'_> {
+    pub fn paths(&self) -> Vec<&str> {
+        self.edited.iter().map(|(stamped, _)| stamped.path.as_str()).collect()
+    }
+
+    /// Has the proof hold again, once the index has taken the edits in.
+    pub fn mend_proof(self) {
+        for (stamped, stamp) in self.edited {
+            stamped.stamp.set(stamp);
+        }
+        for group in self.checked {
+            group.checked_at.set(self.look.at);
+        }
+    }
+}
+
+/// Takes them on the workers. `None` if the time runs out.
 async fn stamps(
     walker: Walker<'_>,
     paths: &[impl AsRef<str>],
     now: u64,
-) -> Result<Vec<(Stamp, Witness)>> {
+) -> Result<Option<Vec<(Stamp, Witness)>>> {
     let mut queue = JobQueue::new(walker.workers, PATIENCE_MS);
     let share = paths.len().div_ceil(queue.size).max(FEWEST_STAMPS_A_JOB);
     for part in paths.chunks(share) {
@@ -101,10 +148,10 @@ async fn stamps(
     }
     let mut all = vec![];
     while !queue.is_idle() {
-        let Some(finished) = queue.next().await? else { return Ok(vec![]) };
+        let Some(finished) = queue.next().await? else { return Ok(None) };
         all.push(finished);
     }
     all.sort_by_key(|finished| finished.id);
     let parts: Result<Vec<_>> = all.iter().map(|finished| finished.output::<StampsJob>()).collect();
-    Ok(parts?.concat())
+    Ok(Some(parts?.concat()))
 }

@@ -1,18 +1,19 @@
 //! Brings an index up to date before it answers. If every folder, rule file and source file has the
-//! stamp that it had at the last walk, that proves it fresh. Otherwise the tree is walked, and the
-//! files whose stamp differs are parsed.
+//! stamp that it had at the last walk, that proves it fresh. If only sources differ, those are parsed.
+//! Otherwise the tree is walked, and the files whose stamp differs are parsed.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::proof::{Conditions, Proof};
+use super::proof::{Conditions, Grounds, Proof};
 use super::refresher::{MOST_SECRETS_NAMED, Refresher};
 use super::{Choices, Index, Indexer, stored};
 use crate::error::{Result, quoted};
 use crate::search::report::{Coverage, Telling};
 use crate::search::starts;
 use crate::search::walk::{Walk, WalkArgs, Walked};
+use crate::workspace::Intent;
 use crate::workspace::watch::TRUST_MS;
 
 /// An index is stored again once one file in this many has been parsed since.
@@ -72,24 +73,54 @@ impl Indexer<'_> {
         if let Some(proof) = proof
             && path.is_none()
             && proof.conditions == conditions
-            && proof.holds(self.walker, look).await?
+            && let Some(edits) = proof.check(self.walker, look).await?
+            && self.parse_again(index, &conditions.choices, &edits.paths()).await?
         {
+            edits.mend_proof();
+            self.save(&mut index.borrow_mut(), false)?;
             return Ok(proof.outcome.clone());
         }
-        let (outcome, watched) = self.walk(index, &conditions.choices, path, patience).await?;
+        let (outcome, grounds) = self.walk(index, &conditions.choices, path, patience).await?;
         if !outcome.is_unfinished && path.is_none() {
             index.borrow_mut().drop_unchecked(outcome.round);
         }
         self.save(&mut index.borrow_mut(), patience == Patience::Endless)?;
-        if let Some(watched) = watched
+        if let Some(grounds) = grounds
             && !outcome.is_unfinished
         {
             let proof =
-                Proof::new(self.walker, watched, (started, look), conditions, outcome.clone())
+                Proof::new(self.walker, grounds, (started, look), conditions, outcome.clone())
                     .await?;
             index.borrow_mut().freshness.proof = proof.map(Rc::new);
         }
         Ok(outcome)
+    }
+
+    /// Says whether each of the files at these resolved paths was in the index, and still is.
+    async fn parse_again(
+        &self,
+        index: &RefCell<Index>,
+        choices: &Choices,
+        paths: &[&str],
+    ) -> Result<bool> {
+        if paths.is_empty() {
+            return Ok(true);
+        }
+        let workspace = self.workspace();
+        let indexed = |path: &&str| {
+            let file = workspace.resolve(path, Intent::Read).ok()?;
+            let is_indexed = index.borrow().files.contains_key(file.shown());
+            (is_indexed && file.real().as_str() == *path).then_some(file)
+        };
+        let Some(files) = paths.iter().map(indexed).collect::<Option<Vec<_>>>() else {
+            return Ok(false);
+        };
+        let names: Vec<String> = files.iter().map(|file| file.shown().to_owned()).collect();
+        let round = index.borrow_mut().freshness.begin_round();
+        let mut refresher = Refresher::new(workspace, index, round, choices)?;
+        Walk::new(self.walker, files, WalkArgs::default(), 1).run(&mut refresher).await?;
+        let parsed = &index.borrow().files;
+        Ok(names.iter().all(|name| parsed.get(name).is_some_and(|file| file.checked_in >= round)))
     }
 
     /// Parses the files that have changed. Also gives the paths that have to keep their stamps, if
@@ -100,12 +131,13 @@ impl Indexer<'_> {
         choices: &Choices,
         path: Option<&str>,
         patience: Patience,
-    ) -> Result<(Refreshed, Option<Vec<String>>)> {
+    ) -> Result<(Refreshed, Option<Grounds>)> {
         let workspace = self.workspace();
         let round = index.borrow_mut().freshness.begin_round();
         let mut refresher = Refresher::new(workspace, index, round, choices)?;
         if !choices.follow_symlinks && path.is_none() {
-            refresher.watched = Some(workspace.rule_files_above());
+            refresher.grounds =
+                Some(Grounds { sources: vec![], others: workspace.rule_files_above() });
         }
         let args = WalkArgs {
             follow_symlinks: choices.follow_symlinks,
@@ -130,8 +162,8 @@ impl Indexer<'_> {
                     .to_owned(),
             );
         }
-        let Refresher { secrets, unparsed, watched, .. } = refresher;
-        Ok((Refreshed { round, coverage, warnings, secrets, unparsed, is_unfinished }, watched))
+        let Refresher { secrets, unparsed, grounds, .. } = refresher;
+        Ok((Refreshed { round, coverage, warnings, secrets, unparsed, is_unfinished }, grounds))
     }
 
     /// A stored index that lags does no harm, since each file's stamp is checked. One that holds a

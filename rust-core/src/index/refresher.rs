@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 
 use super::jobs::{ParseJob, Parsed, ParsedFiles, UNPROVEN};
+use super::proof::Grounds;
 use super::{Choices, Index, Indexed, languages, packages};
 use crate::error::Result;
 use crate::search::filter::PathPattern;
@@ -11,7 +12,7 @@ use crate::search::report::Coverage;
 use crate::search::visitor::{Entry, Visit, Visitor};
 use crate::text::kind;
 use crate::workspace::listing::{Listing, Role};
-use crate::workspace::{Batch, Workspace};
+use crate::workspace::{Batch, Workspace, joined};
 
 /// Programming languages for which there is no grammar.
 #[rustfmt::skip]
@@ -54,7 +55,7 @@ pub(super) struct Refresher<'a> {
     git_indexes: BTreeSet<String>,
     /// What has to keep its stamp. `None` if stamps cannot prove anything, because links are
     /// involved.
-    pub watched: Option<Vec<String>>,
+    pub grounds: Option<Grounds>,
 }
 
 impl<'a> Refresher<'a> {
@@ -87,7 +88,7 @@ impl<'a> Refresher<'a> {
             doubtful: None,
             output: None,
             git_indexes: BTreeSet::new(),
-            watched: None,
+            grounds: None,
         })
     }
 
@@ -126,19 +127,17 @@ impl Visitor for Refresher<'_> {
             self.tops.insert(listing.real.clone());
         }
         if listing.is_unreadable || listing.has_linked_rules {
-            self.watched = None;
+            self.grounds = None;
         }
-        let Some(watched) = &mut self.watched else { return };
-        for name in &listing.rule_files {
-            watched.push(crate::workspace::joined(&listing.real, name));
-        }
-        watched.push(listing.real.clone());
-        watched
+        let Some(Grounds { others, .. }) = &mut self.grounds else { return };
+        others.extend(listing.rule_files.iter().map(|name| joined(&listing.real, name)));
+        others.push(listing.real.clone());
+        others
             .extend(listing.git_index.clone().filter(|path| self.git_indexes.insert(path.clone())));
     }
 
     fn visit(&mut self, entry: &Entry, coverage: &mut Coverage) -> Visit {
-        let name = entry.name();
+        let name = entry.name;
         let is_folder = entry.role == Role::Folder;
         self.doubtful = None;
         if self.output.as_ref().is_some_and(|folder| entry.shown.starts_with(folder)) {
@@ -172,8 +171,8 @@ impl Visitor for Refresher<'_> {
     }
 
     fn job(&mut self, files: Batch) -> ParseJob {
-        if let Some(watched) = &mut self.watched {
-            watched.extend(files.iter().map(|file| file.real().to_owned()));
+        if let Some(grounds) = &mut self.grounds {
+            grounds.sources.extend(files.iter().map(|file| file.real().to_owned()));
         }
         self.batches.push_back(files.len());
         let index = self.index.borrow();
@@ -186,8 +185,8 @@ impl Visitor for Refresher<'_> {
 
     fn take(&mut self, parsed: ParsedFiles, coverage: &mut Coverage) -> Result<bool> {
         let ParsedFiles { outcomes, consulted } = parsed;
-        if let Some(watched) = &mut self.watched {
-            watched.extend(consulted);
+        if let Some(grounds) = &mut self.grounds {
+            grounds.others.extend(consulted);
         }
         let mut index = self.index.borrow_mut();
         let is_whole = self.batches.pop_front() == Some(outcomes.len());

@@ -4,6 +4,7 @@
 //! changes. What anybody else writes is carried over into the base, and so is a hunk that is kept.
 
 mod base;
+mod content;
 mod replay;
 mod reverting;
 mod version;
@@ -15,11 +16,14 @@ use crate::error::{Code, Error, Result, quoted};
 use crate::store::kept::Rest;
 use crate::text::{difference, lines};
 use crate::workspace::{CheckedPath, Intent, ResolveOptions, Workspace};
-use replay::Made;
+use content::{Content, Writer};
 pub use replay::Replay;
-use replay::{Content, Tracked};
+use replay::{Made, Tracked};
 pub use reverting::plan_undo;
 use version::Version;
+
+/// What the journal names as the tool of an undo in a review.
+pub const REVERT: &str = "revert";
 
 /// One file that waits for review.
 pub struct Pending {
@@ -74,7 +78,7 @@ impl Pending {
         let is_displaced = key != replay::path_of(key);
         let mut content = tracked.content.clone();
         if let Some(content) = content.as_mut().filter(|_| !is_displaced) {
-            content.follow(Version::on_disk(workspace, &path));
+            content.follow(Version::on_disk(workspace, &path), Writer::Other);
         }
         let moved_from = tracked.moved_from.clone().filter(|_| path.stat().is_some());
         let is_pending = moved_from.is_some() || content.as_ref().is_some_and(Content::differs);

@@ -3,14 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use super::base;
+use super::REVERT;
+use super::content::{Content, Writer};
 use super::version::Version;
 use crate::store::Store;
 use crate::store::history::Listed;
 use crate::store::kept::{Kept, KeptFile};
 use crate::store::observed;
 use crate::store::record::{Author, Entry, Operation};
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, is_within};
 
 /// What lies further back than either counts as kept.
 const MOST_CHANGES: usize = 10_000;
@@ -49,14 +50,6 @@ pub struct Made {
     pub time: u64,
     pub tool: String,
     pub author: Author,
-}
-
-#[derive(Clone)]
-pub struct Content {
-    pub base: Version,
-    pub now: Version,
-    /// The change, and the operation in it, whose record has the base's very bytes.
-    pub original: Option<(String, usize)>,
 }
 
 impl Replay {
@@ -122,7 +115,7 @@ impl Replay {
     fn add(&mut self, workspace: &Workspace, store: &Store, listed: &Listed) {
         let header = &listed.header;
         let is_redo = header.undoes.iter().any(|id| self.undoings.contains(id));
-        if !is_redo && (!header.undoes.is_empty() || header.tool == "revert") {
+        if !is_redo && (!header.undoes.is_empty() || header.tool == REVERT) {
             self.undoings.insert(header.id.clone());
         }
         let author = header
@@ -189,11 +182,8 @@ impl Replay {
             if let Some(content) =
                 self.files.get_mut(path).and_then(|tracked| tracked.content.as_mut())
             {
-                content.follow(before);
-                let original = content.original.clone();
-                content.follow(after);
-                // An undo through Cordon converts nothing, so a base that stays still has its very bytes.
-                content.original = original.filter(|_| content.base.hash().is_some());
+                content.follow(before, Writer::Other);
+                content.follow(after, Writer::Cordon);
             }
             return;
         };
@@ -202,7 +192,7 @@ impl Replay {
         }
         let tracked = self.files.entry(path.to_owned()).or_default();
         if let Some(content) = &mut tracked.content {
-            content.follow(before.clone());
+            content.follow(before.clone(), Writer::Other);
         }
         match tracked.content.as_mut().filter(|content| content.differs()) {
             Some(content) => content.now = after,
@@ -265,44 +255,7 @@ impl Tracked {
     }
 }
 
-impl Content {
-    /// Takes in what somebody who is no agent has made of the file.
-    pub fn follow(&mut self, now: Version) {
-        match (self.base.text_or_nothing(), self.now.text(), now.text()) {
-            _ if now.is(&self.now) => {}
-            (Some(base), Some(seen), Some(text)) if text != base => {
-                // A file that an agent made stays new until it has lines of somebody else's.
-                let counts =
-                    |carried: &String| !self.base.is_absent() || !carried.trim().is_empty();
-                if let Some(carried) = base::following(base, seen, text).filter(counts) {
-                    self.base = Version::of_text(&carried, self.base.mode());
-                }
-                // They may also have changed its line endings or its encoding.
-                self.original = None;
-            }
-            // They have put it back, deleted it, or replaced it with something of their own.
-            _ => *self = Self { base: now.clone(), now: now.clone(), original: None },
-        }
-        self.now = now;
-    }
-
-    pub fn differs(&self) -> bool {
-        !self.base.is(&self.now) || self.mode_to_restore().is_some()
-    }
-
-    /// Only the right to run a file is compared, as in git.
-    pub fn mode_to_restore(&self) -> Option<u32> {
-        let (old, new) = self.base.mode().zip(self.now.mode())?;
-        ((old ^ new) & 0o100 != 0).then_some(old)
-    }
-}
-
 /// The resolved path of the file with this key.
 pub fn path_of(key: &str) -> &str {
     key.trim_end_matches(DISPLACED)
-}
-
-fn is_within(path: &str, top: &str) -> bool {
-    path.strip_prefix(top)
-        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/') || top.ends_with('/'))
 }

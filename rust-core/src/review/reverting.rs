@@ -1,6 +1,7 @@
 //! Plans the user's undo of hunks and files that wait for review.
 
-use super::replay::{Content, path_of};
+use super::content::Content;
+use super::replay::path_of;
 use super::{Pending, Replay, changed_meanwhile, resolve};
 use crate::change::tree::{Taken, Tree};
 use crate::change::{ChangeSet, Side};

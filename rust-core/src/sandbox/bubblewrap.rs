@@ -1,7 +1,7 @@
 //! A policy as bubblewrap's arguments.
 
-use super::is_within;
 use super::policy::{Mount, Policy, Shows};
+use crate::workspace::is_within;
 
 /// - Root keeps its powers unless they are dropped.
 /// - In a user namespace of its own a command could leave the pins behind.

@@ -1,13 +1,13 @@
 //! Says what the sandbox stopped, and what would allow it. A mount refuses without telling anyone, so
 //! this is read from the command and from the errors in its output.
 
+use super::Places;
 use super::policy::{Confinement, Guard};
 use super::report::listed;
-use super::{Places, is_within};
 use crate::error::{Tier, quoted};
 use crate::host::Kind;
 use crate::text::dotenv;
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, is_within};
 
 // A phrase in lower case matches in any case, and a system's code only as it stands.
 const REFUSED_BY_MOUNT: &[&str] = &["read-only file system", "EROFS", "resource busy", "EBUSY"];

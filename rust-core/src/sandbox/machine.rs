@@ -5,11 +5,10 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::is_within;
 use crate::error::{Code, Error, Result};
 use crate::host::{Host, Kind, Platform};
 use crate::question::Question;
-use crate::workspace::{Roots, joined, real_path};
+use crate::workspace::{Roots, is_within, joined, real_path};
 
 const SYSTEM_PATH: &str = "/usr/bin:/bin";
 const SEATBELT: &str = "/usr/bin/sandbox-exec";

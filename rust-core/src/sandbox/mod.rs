@@ -65,12 +65,6 @@ impl Command {
     }
 }
 
-/// Whether `path` is `folder` or lies under it.
-pub fn is_within(path: &str, folder: &str) -> bool {
-    let rest = path.strip_prefix(folder.trim_end_matches('/'));
-    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-}
-
 /// A word that a shell takes as it is.
 fn shell_word(text: &str) -> String {
     shlex::try_quote(text).map(String::from).unwrap_or_default()

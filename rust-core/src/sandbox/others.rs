@@ -3,11 +3,10 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use super::is_within;
 use crate::store::Store;
 use crate::store::anchor::Disk;
 use crate::store::record::{Contents, Operation};
-use crate::workspace::Roots;
+use crate::workspace::{Roots, is_within};
 
 const MOST_NOTED_BYTES: usize = 4 << 20;
 

@@ -3,7 +3,6 @@
 
 use std::rc::Rc;
 
-use super::is_within;
 use super::ledger::{self, Ledger};
 use super::policy::Surveyed;
 use crate::error::{Code, Error, Result, quoted};
@@ -13,7 +12,7 @@ use crate::store::Store;
 use crate::store::lock::Wait;
 use crate::store::runs::RunFolder;
 use crate::workspace::survey::{RuleSources, Survey};
-use crate::workspace::{AbsolutePath, Root, Workspace};
+use crate::workspace::{AbsolutePath, Root, Workspace, is_within};
 
 const SLICE_MS: u64 = 40;
 /// A folder that `read:DIR` opens is looked over before each command, so a larger one is left out.
@@ -53,9 +52,13 @@ pub fn tops_of(roots: &[Root]) -> Vec<AbsolutePath> {
     tops
 }
 
-pub async fn own_folders(workspace: &Rc<Workspace>, pace: &mut Pace<'_>) -> Result<Surveyed> {
+pub async fn own_folders(
+    workspace: &Rc<Workspace>,
+    earlier: Option<Survey>,
+    pace: &mut Pace<'_>,
+) -> Result<Surveyed> {
     let tops = tops_of(workspace.roots().own());
-    let surveyed = survey(workspace, tops, usize::MAX, pace).await?;
+    let surveyed = survey(workspace, tops, earlier, usize::MAX, pace).await?;
     surveyed.ok_or_else(|| Code::OsDenied.because("A folder of the workspace cannot be listed."))
 }
 
@@ -73,7 +76,7 @@ pub async fn granted_folders(
             "A command does not see {}: it has over {MOST_GRANTED_ENTRIES} entries, or cannot be listed.",
             quoted(top.as_str())
         );
-        match survey(workspace, vec![top], MOST_GRANTED_ENTRIES, pace).await? {
+        match survey(workspace, vec![top], None, MOST_GRANTED_ENTRIES, pace).await? {
             Some(surveyed) => granted.push(surveyed),
             None => warnings.push(left_out),
         }
@@ -85,10 +88,14 @@ pub async fn granted_folders(
 async fn survey(
     workspace: &Rc<Workspace>,
     tops: Vec<AbsolutePath>,
+    earlier: Option<Survey>,
     most: usize,
     pace: &mut Pace<'_>,
 ) -> Result<Option<Surveyed>> {
     let mut survey = Survey::new(workspace, &tops, RuleSources::default());
+    if let Some(earlier) = earlier {
+        survey.build_on(earlier);
+    }
     while survey.size <= most && survey.advance() {
         pace.keep().await?;
     }

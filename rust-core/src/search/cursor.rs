@@ -3,6 +3,8 @@
 use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::rc::Rc;
 
+use foldhash::fast::FixedState;
+
 use super::report::Coverage;
 use super::visitor::{Entry, Visit, Visitor};
 use super::walk::WalkArgs;
@@ -23,7 +25,7 @@ pub(super) struct Cursor<'a> {
     /// How many names the path of a listed folder may have.
     deepest: usize,
     stack: Vec<Frame>,
-    listings: HashMap<Place, Rc<Listing>>,
+    listings: HashMap<Place, Rc<Listing>, FixedState>,
     /// Folders that no job has yet.
     pub wanted: BTreeSet<Place>,
     /// The entry at hand, as results spell it.
@@ -73,7 +75,7 @@ impl<'a> Cursor<'a> {
             start_depth,
             deepest: start_depth.saturating_add(depth - 1),
             stack: vec![],
-            listings: HashMap::new(),
+            listings: HashMap::default(),
             wanted: folders.map(|start| start.requested().clone()).collect(),
             shown: String::new(),
             below: 0,
@@ -194,7 +196,14 @@ impl<'a> Cursor<'a> {
         location: Option<Location>,
         visitor: &mut impl Visitor,
     ) -> Visit {
-        let entry = Entry { role, shown: &self.shown, below: &self.shown[self.below..], location };
+        let name_start = self.stack.last().map_or(self.below, |frame| frame.prefix);
+        let entry = Entry {
+            role,
+            shown: &self.shown,
+            below: &self.shown[self.below..],
+            name: &self.shown[name_start..],
+            location,
+        };
         match (visitor.visit(&entry, &mut self.coverage), location) {
             (Visit::Work, Some(location)) => {
                 self.batch.push(self.workspace, location, &self.shown);

@@ -14,6 +14,8 @@ pub struct PathPattern {
     literally: Option<GlobSet>,
     bracketed: Vec<String>,
     is_case_sensitive: bool,
+    /// The plain text that every match ends with.
+    ending: String,
     /// Whether only the last name of a path matters.
     is_for_names: bool,
     is_for_all: bool,
@@ -63,7 +65,9 @@ impl PathPattern {
         let bracketed = body.split('/').filter(|name| name.contains('[')).map(fold::case).collect();
         let depth =
             if is_for_names || body.contains("**") { usize::MAX } else { body.split('/').count() };
+        let ending = body.rsplit(|letter| "*?[]{}\\/".contains(letter)).next().unwrap_or_default();
         Ok(Self {
+            ending: ending.to_owned(),
             globs,
             literally,
             bracketed,
@@ -79,6 +83,9 @@ impl PathPattern {
         if self.is_for_all {
             return true;
         }
+        if self.ends_otherwise(path) {
+            return false;
+        }
         let path = if self.is_for_names { path.rsplit('/').next().unwrap_or(path) } else { path };
         let is_folded = self.is_case_sensitive
             || !path.bytes().any(|byte| byte.is_ascii_uppercase() || !byte.is_ascii());
@@ -86,6 +93,14 @@ impl PathPattern {
         let candidate = Candidate::from_bytes(&*folded);
         self.globs.is_match_candidate(&candidate)
             || self.literally.as_ref().is_some_and(|globs| globs.is_match_candidate(&candidate))
+    }
+
+    /// Rules out most paths for next to nothing. Folding can make ASCII of another letter, so such a
+    /// one rules nothing out.
+    fn ends_otherwise(&self, path: &str) -> bool {
+        let from_the_end = path.bytes().rev().zip(self.ending.bytes().rev());
+        let mut plain = from_the_end.take_while(|(found, _)| found.is_ascii());
+        plain.any(|(found, wanted)| !found.eq_ignore_ascii_case(&wanted))
     }
 
     /// A part of the pattern that is the name of a folder, such as `[locale]`, is no class. Says

@@ -54,7 +54,7 @@ impl<'a> Selection<'a> {
 
     pub fn visit(&mut self, entry: &Entry, coverage: &mut Coverage) -> Visit {
         match entry.role {
-            Role::Folder => self.include.note_folder(entry.name()),
+            Role::Folder => self.include.note_folder(entry.name),
             _ if !self.admits(entry) => {}
             Role::Secret => coverage.skipped.secret += 1,
             Role::File if kind::has_binary_extension(entry.below) => coverage.skipped.binary += 1,

@@ -12,6 +12,7 @@ pub struct Entry<'a> {
     pub shown: &'a str,
     /// From the folder where the walk began.
     pub below: &'a str,
+    pub name: &'a str,
     /// Absent for what may not be opened.
     pub location: Option<Location<'a>>,
 }
@@ -49,11 +50,5 @@ pub trait Visitor {
         _coverage: &mut Coverage,
     ) -> Result<bool> {
         Ok(true)
-    }
-}
-
-impl Entry<'_> {
-    pub fn name(&self) -> &str {
-        self.below.rsplit('/').next().unwrap_or_default()
     }
 }

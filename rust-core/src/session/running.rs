@@ -20,7 +20,7 @@ use crate::sandbox::gateway::{Openings, PROXY_PORT};
 use crate::sandbox::launch::launch;
 use crate::sandbox::ledger::{self, Ledger};
 use crate::sandbox::machine::{Account, Describe, Programs, unavailable};
-use crate::sandbox::policy::{Confinement, Inputs};
+use crate::sandbox::policy::{Confinement, Inputs, Surveyed};
 use crate::sandbox::process::Listen;
 use crate::sandbox::proof::{self, no_process};
 use crate::sandbox::report::listed;
@@ -113,9 +113,10 @@ impl Call {
             cautions: vec![],
         };
         if self.would_ask(Permission::Run(&wanted))? {
-            let surveyed = surveying::own_folders(workspace, &mut self.pace()).await?;
+            let surveyed = self.survey(workspace).await?;
             wanted.cautions.extend(ledger::past_limit(&surveyed, workspace.settings()));
             wanted.cautions.extend(unsaved_typing(workspace));
+            self.shared.last_survey.replace(Some(surveyed.survey));
         }
         self.authorise(Permission::Run(&wanted), || ()).await.map(drop)
     }
@@ -135,8 +136,8 @@ impl Call {
         let editor = self.shared.heed_editor();
         let newest = self.store.history(workspace.roots()).flatten().next();
         let since = newest.map(|listed| listed.header.id).unwrap_or_default();
+        let surveyed = self.survey(workspace).await?;
         let mut pace = self.pace();
-        let surveyed = surveying::own_folders(workspace, &mut pace).await?;
         let (granted, mut warnings) = surveying::granted_folders(workspace, &mut pace).await?;
 
         let hosts = if places.secrets.is_empty() { self.granted_hosts(setup) } else { vec![] };
@@ -177,6 +178,11 @@ impl Call {
         Ok((prepared, Scene::new(workspace.clone(), surveyed.survey, ledger, editor)))
     }
 
+    async fn survey(&self, workspace: &Rc<Workspace>) -> Result<Surveyed> {
+        let earlier = self.shared.last_survey.take();
+        surveying::own_folders(workspace, earlier, &mut self.pace()).await
+    }
+
     async fn proxy_port(&self) -> Result<u16> {
         if self.config.platform == Platform::Linux {
             return Ok(PROXY_PORT);
@@ -190,7 +196,7 @@ impl Call {
         if self.check_scopes(setup, &[TokenScope::Network]).is_ok() { hosts } else { vec![] }
     }
 
-    pub fn pace(&self) -> Pace<'_> {
+    fn pace(&self) -> Pace<'_> {
         Pace::new(&*self.shared.host, &*self.mailbox)
     }
 

@@ -13,16 +13,16 @@ use crate::error::Result;
 use crate::guard::redact;
 use crate::host::{Kind, Stat};
 use crate::sandbox::compare::{Changes, Comparison};
+use crate::sandbox::git_mirror;
 use crate::sandbox::ledger::Ledger;
 use crate::sandbox::others::{EditorActs, Others};
 use crate::sandbox::surveying::tops_of;
 use crate::sandbox::watch::{self, Handled, Watch};
-use crate::sandbox::{git_mirror, is_within};
 use crate::store::lock::{ChangeLock, Patience};
 use crate::store::observed::{self, Difference};
 use crate::store::runs::RunFolder;
-use crate::workspace::Workspace;
 use crate::workspace::survey::Survey;
+use crate::workspace::{Workspace, is_within};
 
 const MOST_LOGGED_FILES: usize = 200;
 /// A command may have lived so much longer than its last sign of life.
@@ -75,10 +75,11 @@ impl Call {
 
         let lock = self.lock_regardless(&scene.workspace.projects()).await?;
         let others = self.others(&scene);
-        let Scene { workspace, survey, mut ledger, watch, unnamable, ended_ms, .. } = scene;
+        let Scene { workspace, mut survey, mut ledger, watch, unnamable, ended_ms, .. } = scene;
         let (mirrors, can_undo) = (std::mem::take(&mut ledger.mirrors), ledger.can_undo);
         let comparison = Comparison::new(&self.store, &workspace, ledger, others);
-        let mut changes = comparison.with(&survey.findings(), |stat| is_later(stat, ended_ms));
+        let mut changes =
+            comparison.with(&survey.swept_findings(), |stat| is_later(stat, ended_ms));
         changes.unnamable = &unnamable ^ &survey.unnamable();
         drop(lock);
         let change_id = self.journal(&workspace, &survey, &changes.differences).await?;
@@ -91,6 +92,7 @@ impl Call {
                 "Another command is running here, so some of this change may be its doing.".into(),
             );
         }
+        self.shared.last_survey.replace(Some(survey));
         Ok(Settled { changes, change_id, has_planted: watch.has_taken, notes })
     }
 

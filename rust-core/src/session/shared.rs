@@ -19,6 +19,7 @@ use crate::sandbox::policy::system::PrivateSettings;
 use crate::store::{Store, StoreConfig};
 use crate::toolkit::Registry;
 use crate::toolkit::session::Sessions;
+use crate::workspace::survey::Survey;
 use crate::workspace::{AbsolutePath, Documents};
 
 /// No borrow of a part is held while a call waits.
@@ -39,6 +40,8 @@ pub struct Shared {
     /// The sandbox that has held on decoys.
     pub proved: RefCell<Option<Programs>>,
     pub private_settings: PrivateSettings,
+    /// What the next command's survey builds on.
+    pub last_survey: RefCell<Option<Survey>>,
     /// One for each command that is running.
     editor_acts: RefCell<Vec<Weak<EditorActs>>>,
 }
@@ -62,6 +65,7 @@ impl Shared {
             refusals: RefCell::default(),
             proved: RefCell::default(),
             private_settings: PrivateSettings::default(),
+            last_survey: RefCell::default(),
             editor_acts: RefCell::default(),
         })
     }
@@ -71,6 +75,7 @@ impl Shared {
         self.config.replace(Rc::new(config));
         self.setup.take();
         self.replay.take();
+        self.last_survey.take();
         Ok(())
     }
 

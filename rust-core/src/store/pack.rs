@@ -3,6 +3,7 @@
 
 use std::collections::HashMap;
 
+use foldhash::fast::FixedState;
 use serde::{Deserialize, Serialize};
 
 use super::Store;
@@ -36,8 +37,8 @@ pub struct Packer<'a> {
     store: &'a Store,
     shelf: AbsolutePath,
     old: Catalogue,
-    by_stamp: HashMap<Stamp, Blob>,
-    by_hash: HashMap<[u8; 32], Blob>,
+    by_stamp: HashMap<Stamp, Blob, FixedState>,
+    by_hash: HashMap<[u8; 32], Blob, FixedState>,
     needed: Catalogue,
     /// The pack's length, with the bytes that are still in `buffer`.
     length: u64,

@@ -131,7 +131,8 @@ pub fn numbered(text: &str, first: usize) -> String {
     let mut numbered = String::with_capacity(text.len() + NUMBER_BYTES * count(text));
     let mut digits = itoa::Buffer::new();
     for (number, line) in (first..).zip(each(text)) {
-        numbered.extend(digits.format(number).chars().chain(['\t']));
+        numbered.push_str(digits.format(number));
+        numbered.push('\t');
         numbered.push_str(line);
     }
     if text.is_empty() || text.ends_with('\n') { numbered } else { numbered + "\n" }

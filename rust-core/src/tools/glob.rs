@@ -165,7 +165,7 @@ impl Visitor for Matcher {
     const BATCH: usize = 2048;
 
     fn visit(&mut self, entry: &Entry, coverage: &mut Coverage) -> Visit {
-        if entry.role == Role::Folder && self.pattern.note_folder(entry.name()) {
+        if entry.role == Role::Folder && self.pattern.note_folder(entry.name) {
             let above = entry.shown.len() - entry.below.len();
             self.matches.retain(|path| self.pattern.matches(path.get(above..).unwrap_or(path)));
         }

@@ -141,7 +141,7 @@ impl Visitor for Lister<'_> {
         let is_unwanted =
             |pattern: &PathPattern| pattern.covers(entry.below, entry.role == Role::Folder);
         let is_unwanted = self.ignore.iter().any(is_unwanted);
-        if is_unwanted || !self.show_hidden && entry.name().starts_with('.') {
+        if is_unwanted || !self.show_hidden && entry.name.starts_with('.') {
             self.hidden += usize::from(!is_unwanted && entry.role != Role::Secret);
             coverage.skipped.secret += usize::from(entry.role == Role::Secret);
             return Visit::Pass;

@@ -1,6 +1,7 @@
 //! A git repository's folders and its index, as far as a walk and a sandbox have to know them.
 
 use std::collections::{BTreeSet, HashSet};
+use std::hash::BuildHasher;
 
 use gix_index::entry::{Flags, Mode};
 use gix_index::{State, decode, hash, write};
@@ -21,6 +22,8 @@ pub struct Repository {
     pub is_sha256: bool,
     /// Absent if it cannot be read, as a split index cannot.
     pub index: Option<Index>,
+    /// Stands for the paths that it tracks.
+    pub(super) digest: u64,
 }
 
 #[derive(Clone)]
@@ -38,7 +41,9 @@ impl Workspace {
         let is_sha256 = folders.is_sha256(&*self.host);
         let GitFolders { own, common } = folders;
         let index = Index::read(&*self.host, own.join("index").as_str(), is_sha256);
-        Some(Repository { top: top.clone(), own, common, is_sha256, index })
+        let paths: Vec<&str> = index.iter().flat_map(Index::paths).collect();
+        let digest = foldhash::quality::FixedState::default().hash_one(paths);
+        Some(Repository { top: top.clone(), own, common, is_sha256, index, digest })
     }
 
     /// `None` if the `.git` at `top` leads to no repository, or to one that is not its own: an

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::listings::Checked;
-use super::rules::{Ignores, RuleState};
+use super::rules::{GIT_EXCLUDES, Ignores, RuleState};
 use super::tracked::Tracked;
 use super::watch::{Look, Moment};
 use super::{AbsolutePath, Location, Place, Workspace, built_in};
@@ -38,6 +38,8 @@ pub struct Listing {
     pub real: String,
     /// For each entry its role's letter, its name and a `/`, in the order of the paths under them.
     entries: String,
+    /// The names of the folders among them that a walk enters.
+    pub folders: Vec<String>,
     pub denied: usize,
     pub ignored: usize,
     /// Whether one of those is `.git`.
@@ -153,19 +155,12 @@ impl Listing {
 
     /// Roughly the bytes that it takes to keep.
     pub(super) fn size(&self) -> usize {
-        self.entries.len() + 2 * self.real.len() + 160
+        self.entries.len() + 32 * self.folders.len() + 2 * self.real.len() + 160
     }
 
     pub fn files(&self) -> impl Iterator<Item = &str> {
         let entries = self.entries.split_terminator('/');
         entries.filter_map(|entry| entry.strip_prefix(Role::File as u8 as char))
-    }
-
-    /// The names of the folders in it that a walk enters.
-    pub fn folders(&self) -> impl DoubleEndedIterator<Item = &str> {
-        self.entries.split_terminator('/').filter_map(|entry| {
-            entry.strip_prefix([Role::Folder as u8 as char, Role::Passage as u8 as char])
-        })
     }
 }
 
@@ -203,7 +198,11 @@ impl Workspace {
             };
             if place.depth() < job.deepest {
                 stack.extend(
-                    listing.folders().rev().map(|name| (place.join(name), Some(folder.clone()))),
+                    listing
+                        .folders
+                        .iter()
+                        .rev()
+                        .map(|name| (place.join(name), Some(folder.clone()))),
                 );
             }
             listed.listings.push((place, listing));
@@ -217,7 +216,7 @@ impl Workspace {
 
     /// The files above the roots that could ignore or hide something in them.
     pub fn rule_files_above(&self) -> Vec<String> {
-        let names = [&[".gitignore", ".git/info/exclude"], built_in::DENY_FILES].concat();
+        let names = [&[".gitignore", GIT_EXCLUDES], built_in::DENY_FILES].concat();
         let mut files = vec![];
         for root in self.roots.own() {
             let outermost = root.project.outermost();
@@ -343,9 +342,13 @@ impl Workspace {
         };
         for (name, kind) in &entries {
             let name = name.trim_end_matches('/');
-            let mut rule_names = built_in::DENY_FILES.iter().chain(&[".gitignore", ".git"]);
+            let mut rule_names = built_in::DENY_FILES.iter().chain(&[
+                built_in::READ_ONLY_FILE,
+                ".gitignore",
+                ".git",
+            ]);
             if name.starts_with('.') && rule_names.any(|known| known.eq_ignore_ascii_case(name)) {
-                let rule_file = if name == ".git" { ".git/info/exclude" } else { name };
+                let rule_file = if name == ".git" { GIT_EXCLUDES } else { name };
                 listing.rule_files.push(rule_file.to_owned());
                 listing.has_linked_rules |= *kind == Kind::Link;
             }
@@ -364,6 +367,9 @@ impl Workspace {
             listing.denied += usize::from(role == Role::Passage);
             listing.entries.push(char::from(role as u8));
             listing.entries.extend([name, "/"]);
+            if matches!(role, Role::Folder | Role::Passage) {
+                listing.folders.push(name.to_owned());
+            }
         }
         Some((self.settle(folder, job), listing.into()))
     }

@@ -1,25 +1,32 @@
 //! The listings that walks have made. One is used again only while its folder has the same stamp,
-//! and the rule files that bear on it, which are read again for every walk, say the same.
+//! and the rule files that bear on it, which are looked at again for every walk, say the same.
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
 use super::listing::{Folder, ListJob, Listing};
+use super::rules::GIT_EXCLUDES;
 use super::watch::Moment;
-use super::{Place, Stamp, Workspace, found};
+use super::{Place, Stamp, Workspace, found, joined};
 
 #[derive(Default)]
 pub(super) struct Listings {
-    by_place: HashMap<Place, Rc<Listing>>,
+    by_place: HashMap<Place, Rc<Listing>, foldhash::fast::FixedState>,
     bytes: usize,
 }
 
-/// That a listing was found good, which holds while its folder is quiet and inherits the same.
+/// That a listing was found good, which holds while its folder is quiet and has the same rules.
 pub(super) struct Checked {
     folder: Rc<Folder>,
-    inherited: u64,
+    rules: Option<RuleStamps>,
     at: Moment,
+}
+
+#[derive(PartialEq)]
+struct RuleStamps {
+    inherited: u64,
+    own_files: Vec<Stamp>,
 }
 
 impl Workspace {
@@ -52,26 +59,43 @@ impl Workspace {
     ) -> Option<(Rc<Folder>, Rc<Listing>)> {
         let listing = self.listings.borrow().by_place.get(place)?.clone();
         let quiet_since = self.quiet_since(&listing.real, job.look);
-        let inherited = parent.and_then(|parent| parent.legacy);
+        let rules = self.rule_stamps(&listing, parent);
         let still_holds = |checked: &Checked| {
-            Some(checked.inherited) == inherited
-                && quiet_since.is_some_and(|since| checked.at >= since)
+            let is_quiet = quiet_since.is_some_and(|since| checked.at >= since);
+            is_quiet && rules.is_some() && rules == checked.rules
         };
         let checked = match listing.checked.take().filter(still_holds) {
             Some(checked) => checked,
             None => Checked {
                 folder: self.check_again(&listing, folder()?, job)?,
-                inherited: inherited.unwrap_or_default(),
+                rules,
                 at: job.look.at,
             },
         };
         let folder = checked.folder.clone();
-        // Rules can come from where no watch is, and one that is missed would show a hidden file.
-        let is_root = self.roots.all.iter().any(|root| root.real == folder.real);
-        let brings_rules = is_root || !listing.rule_files.is_empty();
-        listing.checked.replace((inherited.is_some() && !brings_rules).then_some(checked));
+        listing.checked.replace(checked.rules.is_some().then_some(checked));
         listing.quiet_since.set(quiet_since);
         Some((folder, listing))
+    }
+
+    /// Rule files are stamped even in a quiet folder, since one that is missed would show a hidden file.
+    /// `None` where rules also come from elsewhere: above a root, through a link, or from git.
+    fn rule_stamps(&self, listing: &Listing, parent: Option<&Folder>) -> Option<RuleStamps> {
+        let inherited = parent?.legacy?;
+        let is_root = self.roots.all.iter().any(|root| root.real.as_str() == listing.real);
+        if is_root {
+            return None;
+        }
+        let mut own_files = vec![];
+        for name in &listing.rule_files {
+            if listing.has_linked_rules || name == GIT_EXCLUDES {
+                return None;
+            }
+            let now = self.host.now();
+            let stat = self.host.stat(&joined(&listing.real, name)).ok()??;
+            own_files.push(found::stamp(&stat, now)?);
+        }
+        Some(RuleStamps { inherited, own_files })
     }
 
     /// Gives the folder with its own rule files read, if the listing is still good.

@@ -17,7 +17,8 @@ impl Place {
     }
 
     pub fn depth(&self) -> usize {
-        self.relative.split_terminator('/').count()
+        let slashes = self.relative.bytes().filter(|byte| *byte == b'/').count();
+        if self.relative.is_empty() { 0 } else { slashes + 1 }
     }
 
     /// The parent and the last name. A root has neither.

@@ -59,6 +59,11 @@ impl Workspace {
         self.watch.borrow().quiet_since.get(folder).map(|since| look.oldest.max(*since))
     }
 
+    /// Whether a check of the folder or its entries from the moment `checked_at` still holds.
+    pub fn still_holds(&self, checked_at: Moment, folder: &str, look: Look) -> bool {
+        self.quiet_since(folder, look).is_some_and(|since| checked_at >= since)
+    }
+
     pub fn is_watched(&self) -> bool {
         !self.watch.borrow().quiet_since.is_empty()
     }

@@ -7,12 +7,11 @@ use super::{Builder, Shows};
 use crate::error::{Result, Tier};
 use crate::host::read_unchecked;
 use crate::sandbox::git_mirror::{Mirror, SHARED, Unseen};
-use crate::sandbox::is_within;
 use crate::text::dotenv::is_env_file;
 use crate::text::mask;
 use crate::workspace::git::{Index, Repository};
 use crate::workspace::survey::{Class, under, upwards};
-use crate::workspace::{Intent, joined, real_path};
+use crate::workspace::{Intent, is_within, joined, real_path};
 
 const WITH_CONTENT: &[&str] = &["objects", "lfs"];
 /// With more tracked files missing from the work tree, one of them is taken to be denied.

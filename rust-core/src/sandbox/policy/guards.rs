@@ -6,10 +6,9 @@ use super::home::OWN;
 use super::{Builder, Mount, Shows};
 use crate::error::{Rule, Tier};
 use crate::host::{Kind, Stat};
-use crate::sandbox::is_within;
 use crate::text::dotenv::is_env_file;
-use crate::workspace::AbsolutePath;
 use crate::workspace::survey::{Finding, Survey, under, upwards};
+use crate::workspace::{AbsolutePath, is_within};
 
 /// A folder of at least so many files, all of them secret, is hidden whole.
 const FEWEST_HIDDEN_TOGETHER: usize = 16;

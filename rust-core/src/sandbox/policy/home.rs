@@ -4,8 +4,7 @@
 use super::{Builder, Inputs, Shows};
 use crate::error::Result;
 use crate::host::Platform;
-use crate::sandbox::is_within;
-use crate::workspace::{joined, real_path};
+use crate::workspace::{is_within, joined, real_path};
 
 /// Where the sandbox has what belongs to Cordon.
 pub const OWN: &str = "/run/cordon";

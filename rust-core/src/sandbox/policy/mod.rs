@@ -12,18 +12,18 @@ mod toolchains;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::Places;
 use super::gateway::Openings;
 use super::git_mirror::Mirror;
 use super::machine::Account;
 use super::process::Forward;
-use super::{Places, is_within};
 use crate::error::Result;
 use crate::host::Platform;
 use crate::store::Store;
 use crate::store::anchor::Disk;
 use crate::store::runs::RunFolder;
-use crate::workspace::Workspace;
 use crate::workspace::survey::upwards;
+use crate::workspace::{Workspace, is_within};
 pub use guards::{Guard, Surveyed};
 use home::Home;
 

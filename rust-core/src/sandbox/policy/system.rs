@@ -5,9 +5,8 @@ use std::collections::BTreeSet;
 
 use super::{Builder, Policy, Shows};
 use crate::host::{Host, Kind, Platform, read_unchecked};
-use crate::sandbox::is_within;
 use crate::store::anchor::Disk;
-use crate::workspace::{joined, real_path};
+use crate::workspace::{is_within, joined, real_path};
 
 #[rustfmt::skip]
 const LINUX: &[&str] = &[

@@ -5,9 +5,8 @@ use super::environment::NAMING_TOOLS;
 use super::{Builder, Shows};
 use crate::error::Result;
 use crate::host::Kind;
-use crate::sandbox::is_within;
 use crate::workspace::survey::upwards;
-use crate::workspace::{built_in, joined, real_path};
+use crate::workspace::{built_in, is_within, joined, real_path};
 
 #[rustfmt::skip]
 const IN_HOME: &[&str] = &[

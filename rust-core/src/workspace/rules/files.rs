@@ -18,7 +18,7 @@ use crate::workspace::AbsolutePath;
 pub(super) const MAX_BYTES: usize = 1 << 20;
 const MAX_COMPILED: usize = 1024;
 
-#[derive(Clone)]
+#[derive(Clone, Hash)]
 pub struct RuleFile {
     pub(super) tier: Tier,
     shown: String,

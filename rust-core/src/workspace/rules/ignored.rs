@@ -9,6 +9,9 @@ use crate::host::{Host, Platform, read_unchecked};
 use crate::text::fold;
 use crate::workspace::{AbsolutePath, Root, joined};
 
+/// A repository's own ignore file, from its top.
+pub const GIT_EXCLUDES: &str = ".git/info/exclude";
+
 #[derive(Default)]
 pub struct IgnoreFiles(Compiled<Vec<u8>>);
 
@@ -78,7 +81,7 @@ impl IgnoreFiles {
             ignores.levels_inside = None;
         }
         let start = ignores.path.len() + usize::from(!ignores.path.is_empty());
-        let excludes = is_repository.then_some(".git/info/exclude");
+        let excludes = is_repository.then_some(GIT_EXCLUDES);
         for name in excludes.into_iter().chain([".gitignore"]) {
             let Some(bytes) = read(name) else { continue };
             let compile = |bytes: &Vec<u8>| {

@@ -17,7 +17,7 @@ use std::rc::Rc;
 
 pub use access::Access;
 pub use files::RuleFolder;
-pub use ignored::{IgnoreFiles, Ignores, read_ignore_file};
+pub use ignored::{GIT_EXCLUDES, IgnoreFiles, Ignores, read_ignore_file};
 pub use patterns::{FOLDER_ALONE, Patterns};
 pub use review::RuleProblem;
 
@@ -370,14 +370,13 @@ impl RuleState {
     }
 }
 
-/// What is hidden in a folder follows from its place, and from the files that deny.
+/// What holds in a folder follows from its place, and from the rule files above it.
 impl std::hash::Hash for RuleState {
     fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
-        (self.root, &self.folded).hash(hasher);
+        (self.root, &self.folded, self.has_built_in_names).hash(hasher);
+        self.write_guard.as_ref().map(|Access(rule)| rule).hash(hasher);
         for PassedFile { start, file } in &self.files {
-            if file.tier == Tier::Denied {
-                (start, file.patterns.as_ref().ok()).hash(hasher);
-            }
+            (start, file).hash(hasher);
         }
     }
 }

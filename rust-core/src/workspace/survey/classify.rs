@@ -1,5 +1,6 @@
 //! What the rules and git's ignore files make of each entry of a folder.
 
+use std::hash::BuildHasher;
 use std::rc::Rc;
 
 use super::{Class, Survey, packages};
@@ -7,7 +8,7 @@ use crate::error::{Rule, Tier};
 use crate::host::Kind;
 use crate::workspace::built_in::{DENY_FILES, READ_ONLY_FILE};
 use crate::workspace::git::Repository;
-use crate::workspace::rules::{Access, Ignores, RuleState, read_ignore_file};
+use crate::workspace::rules::{Access, GIT_EXCLUDES, Ignores, RuleState, read_ignore_file};
 use crate::workspace::{AbsolutePath, joined};
 
 /// A folder, with all that has been decided on the way to it.
@@ -25,8 +26,17 @@ pub(super) struct Surroundings {
 
 impl Surroundings {
     /// Whether a command can write in it, and its changes there are of interest.
-    pub fn is_watched(&self) -> bool {
+    pub fn is_writable(&self) -> bool {
         self.guard.is_none() && !self.is_in_packages
+    }
+
+    /// Stands for all that decides the classes of its entries.
+    pub fn digest(&self) -> u64 {
+        let Self { real, guard, states, ignores, is_in_packages, repository, has_own_rules: _ } =
+            self;
+        let tracked = repository.as_ref().map(|repository| (&repository.top, repository.digest));
+        let all = (real, guard, states, ignores, is_in_packages, tracked);
+        foldhash::quality::FixedState::default().hash_one(all)
     }
 }
 
@@ -86,7 +96,7 @@ impl Survey {
         let dotted = names.iter().map(|(name, _)| name).filter(|name| name.starts_with('.'));
         for name in dotted.map(|name| name.to_ascii_lowercase()) {
             let ignore_file = match name.as_str() {
-                ".git" => Some(".git/info/exclude"),
+                ".git" => Some(GIT_EXCLUDES),
                 ".gitignore" => Some(".gitignore"),
                 name if name == READ_ONLY_FILE || DENY_FILES.contains(&name) => None,
                 _ => continue,

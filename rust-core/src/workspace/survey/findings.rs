@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::{Class, Survey, packages, upwards};
+use super::{Class, Entry, Folder, NEVER, Survey, packages, upwards};
 use crate::error::{Rule, Tier};
 use crate::host::{Kind, Stat};
 use crate::workspace::{joined, real_path};
@@ -15,23 +15,16 @@ pub struct Finding {
 type Findings = BTreeMap<String, Finding>;
 
 impl Survey {
-    /// By path.
-    pub fn findings(&self) -> Findings {
-        let mut classes: Vec<(String, &Class)> = vec![];
-        for (path, folder) in &self.folders {
-            let entries = folder.entries.iter().flatten();
-            classes.extend(entries.map(|entry| (joined(path, &entry.name), &entry.class)));
-        }
-        let paths: String = classes.iter().flat_map(|(path, _)| [path, "\0"]).collect();
-        let stats = self.workspace.host.stat_all(&paths);
-        let found = |((path, class), stat): ((String, &Class), Option<Stat>)| {
-            Some((path, Finding { class: class.clone(), stat: stat? }))
-        };
-        classes.into_iter().zip(stats).filter_map(found).collect()
+    /// By path, each with a stat taken now. No watch would do after a command, which can write through
+    /// a memory map without an event.
+    pub fn swept_findings(&mut self) -> Findings {
+        self.sweep();
+        self.findings()
     }
 
-    /// As [`Self::findings`], with every other way to a guarded file guarded too.
-    pub fn findings_to_guard(&self) -> Findings {
+    /// By path, with every other way to a guarded file guarded too.
+    pub fn findings_to_guard(&mut self) -> Findings {
+        self.take_stats();
         let mut findings = self.findings();
         let host = &*self.workspace.host;
         // A command could open such a folder up, and nothing in it has been seen.
@@ -61,6 +54,55 @@ impl Survey {
         findings
     }
 
+    fn findings(&self) -> Findings {
+        let mut findings = vec![];
+        for (folder, Folder { entries, .. }) in &self.folders {
+            for Entry { name, class, stat, .. } in entries.iter().flatten() {
+                let finding = stat.map(|stat| Finding { class: class.clone(), stat });
+                findings.extend(finding.map(|finding| (joined(folder, name), finding)));
+            }
+        }
+        findings.into_iter().collect()
+    }
+
+    fn sweep(&mut self) {
+        for folder in self.folders.values_mut() {
+            folder.swept_at = NEVER;
+        }
+        self.take_stats();
+    }
+
+    /// Takes those that the watch cannot vouch for.
+    fn take_stats(&mut self) {
+        let mut paths = String::new();
+        let mut doubted: Vec<&mut Entry> = vec![];
+        let mut has_spared_any = false;
+        for (path, folder) in &mut self.folders {
+            let is_quiet = self.workspace.still_holds(folder.swept_at, path, self.look);
+            if !is_quiet {
+                folder.swept_at = self.look.at;
+            }
+            for entry in folder.entries.iter_mut().flatten() {
+                if is_quiet && entry.is_told_of_by_its_folder() {
+                    has_spared_any = true;
+                    continue;
+                }
+                paths.extend([path.trim_end_matches('/'), "/", &entry.name, "\0"]);
+                doubted.push(entry);
+            }
+        }
+        let mut has_new_hard_link = false;
+        for (entry, stat) in doubted.into_iter().zip(self.workspace.host.stat_all(&paths)) {
+            let links = |stat: Option<Stat>| Some(stat.filter(Stat::has_other_names)?.hard_links);
+            has_new_hard_link |= links(stat) > links(entry.stat);
+            entry.stat = stat;
+        }
+        // The older names of a file get no event when it gains one.
+        if has_new_hard_link && has_spared_any {
+            self.sweep();
+        }
+    }
+
     /// Does nothing outside the survey, or where a stricter rule holds.
     fn guard(&self, findings: &mut Findings, path: String, rule: Rule) {
         let is_inside = upwards(&path).skip(1).any(|above| self.folders.contains_key(above));
@@ -71,6 +113,15 @@ impl Survey {
         {
             findings.insert(path, Finding { class: Class::Guarded(rule), stat });
         }
+    }
+}
+
+impl Entry {
+    /// Whether each change to it that counts is an event in its folder. Not so for what goes on inside
+    /// installed packages, or under another name.
+    fn is_told_of_by_its_folder(&self) -> bool {
+        let is_plain = matches!(self.class, Class::Ordinary | Class::Ignored);
+        is_plain && self.stat.is_some_and(|stat| !stat.has_other_names())
     }
 }
 

@@ -3,6 +3,7 @@
 //! began with, whatever a command has written since.
 
 mod classify;
+mod earlier;
 mod findings;
 mod packages;
 
@@ -12,20 +13,26 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::git::Repository;
+use super::watch::{Look, Moment, TRUST_MS};
 use super::{AbsolutePath, Stamp, Workspace, joined, stamp};
 use crate::error::{Rule, Tier};
-use crate::host::{HostError, Kind};
+use crate::host::{HostError, Kind, Stat};
 use classify::Surroundings;
 pub use findings::Finding;
 
 /// What its owner needs to go into a folder.
 const OWNER_ENTERS: u32 = 0o100;
+/// No watch vouches for a check from this moment.
+const NEVER: Moment = 0;
 
 pub struct Survey {
     workspace: Rc<Workspace>,
     /// By path, so a folder comes before all in it.
-    folders: BTreeMap<String, Surveyed>,
+    folders: BTreeMap<String, Folder>,
     unlisted: Vec<Surroundings>,
+    /// The folders of an earlier survey that this one has not come to yet.
+    earlier: BTreeMap<String, Folder>,
+    look: Look,
     pub sources: RuleSources,
     pub repositories: Vec<Rc<Repository>>,
     /// How many entries it has met.
@@ -50,17 +57,24 @@ pub enum Class {
     Guarded(Rule),
 }
 
-struct Surveyed {
+struct Folder {
     surroundings: Surroundings,
     stamp: Option<Stamp>,
+    /// When it was last seen to have these entries.
+    checked_at: Moment,
+    /// When all of their stats were last taken.
+    swept_at: Moment,
     /// `None` if it may not be listed.
     entries: Option<Vec<Entry>>,
+    /// The names that can bring rules, or have more under them.
+    landmarks: Vec<(String, Kind)>,
 }
 
 struct Entry {
     name: String,
     kind: Kind,
     class: Class,
+    stat: Option<Stat>,
 }
 
 impl Class {
@@ -80,6 +94,8 @@ impl Survey {
             workspace: workspace.clone(),
             folders: BTreeMap::new(),
             unlisted: vec![],
+            earlier: BTreeMap::new(),
+            look: workspace.look(TRUST_MS),
             sources,
             repositories: vec![],
             size: 0,
@@ -93,24 +109,24 @@ impl Survey {
 
     /// Lists one more folder, if there is one.
     pub fn advance(&mut self) -> bool {
-        let Some(surroundings) = self.unlisted.pop() else {
+        let Some(mut surroundings) = self.unlisted.pop() else {
             self.sources.is_closed = true;
+            self.earlier.clear();
             return false;
         };
-        self.list(surroundings);
+        match self.recall(&mut surroundings) {
+            Some(folder) => self.take_over(Folder { surroundings, ..folder }),
+            None => self.list(surroundings),
+        }
         true
     }
 
     /// Lists again each folder that a command can have changed. Says whether there was any.
     pub fn refresh(&mut self) -> bool {
-        let is_watched = |folder: &Surveyed| folder.surroundings.is_watched();
-        let watched = || self.folders.iter().filter(|(_, folder)| is_watched(folder));
-        let paths: String = watched().flat_map(|(path, _)| [path, "\0"]).collect();
-        let outdated: Vec<String> = watched()
-            .zip(self.workspace.stamps(&paths).into_iter().map(|taken| Some(taken?.stamp)))
-            .filter(|((_, folder), stamp)| stamp.is_none() || *stamp != folder.stamp)
-            .map(|((path, _), _)| path.clone())
-            .collect();
+        self.look = self.workspace.look(TRUST_MS);
+        let writable =
+            self.folders.iter_mut().filter(|(_, folder)| folder.surroundings.is_writable());
+        let outdated = earlier::outdated(&self.workspace, self.look, writable);
         for path in &outdated {
             if let Some(folder) = self.folders.remove(path) {
                 self.list(folder.surroundings);
@@ -123,8 +139,8 @@ impl Survey {
 
     /// The guarded entries of the folders that a command can write in.
     pub fn guarded(&self) -> impl Iterator<Item = (String, &Rule)> {
-        let watched = self.folders.iter().filter(|(_, folder)| folder.surroundings.is_watched());
-        watched.flat_map(|(path, folder)| {
+        let writable = self.folders.iter().filter(|(_, folder)| folder.surroundings.is_writable());
+        writable.flat_map(|(path, folder)| {
             let entries = folder.entries.iter().flatten();
             entries.filter_map(|entry| {
                 entry.class.rule().map(|rule| (joined(path, &entry.name), rule))
@@ -146,7 +162,7 @@ impl Survey {
         let is_garbled = |entry: &&Entry| {
             entry.class == Class::Ordinary && entry.name.contains(char::REPLACEMENT_CHARACTER)
         };
-        let in_folder = |(path, folder): (&String, &Surveyed)| -> Vec<String> {
+        let in_folder = |(path, folder): (&String, &Folder)| -> Vec<String> {
             folder
                 .entries
                 .iter()
@@ -188,13 +204,24 @@ impl Survey {
             Err(HostError::NotFound | HostError::NotAFolder | HostError::BadName) => return,
             listed => listed.ok().filter(|_| stat.mode & OWNER_ENTERS != 0),
         };
+        let is_landmark =
+            |(name, kind): &&(String, Kind)| *kind == Kind::Folder || name.starts_with('.');
+        let landmarks = names.iter().flatten().filter(is_landmark).cloned().collect();
         let entries = names.map(|names| {
             self.size += names.len();
             self.take_in_rule_files(&mut surroundings, &names);
             let entry = |(name, kind)| self.entry(&surroundings, name, kind);
             names.into_iter().filter_map(entry).collect()
         });
-        self.folders.insert(path, Surveyed { surroundings, stamp: stamp(&stat, now), entries });
+        let folder = Folder {
+            surroundings,
+            stamp: stamp(&stat, now),
+            checked_at: self.look.at,
+            swept_at: NEVER,
+            entries,
+            landmarks,
+        };
+        self.folders.insert(path, folder);
     }
 
     /// Leaves out what has nothing to add to its folder, and queues a folder that has to be listed.
@@ -204,9 +231,9 @@ impl Survey {
         self.unlisted.extend(inside.filter(is_new));
         let is_as_folder = match &class {
             Class::Guarded(_) => folder.guard.is_some() && !class.is_hidden(),
-            _ => !folder.is_watched(),
+            _ => !folder.is_writable(),
         };
-        (!is_as_folder).then_some(Entry { name, kind, class })
+        (!is_as_folder).then_some(Entry { name, kind, class, stat: None })
     }
 
     /// Drops the folders that were among `old` entries and are no more, with all under them. A link
