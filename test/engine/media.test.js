@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { test } from "node:test";
+import fc from "fast-check";
 import { pdf, png } from "../support/documents.js";
 import { connect } from "../support/mcp.js";
 import { madeUp } from "../support/sandbox.js";
@@ -53,6 +54,22 @@ test("a scan, a damaged PDF and a password each get their own warning, and nothi
   assert.match(await warning("scan.pdf"), /Page 1 has no text. A scan/);
   assert.match(await warning("cut.pdf"), /damaged/);
   assert.match(await warning("locked.pdf"), /password/);
+});
+
+test("a PDF with any bytes changed is read or called damaged, and shows no credential", async (t) => {
+  const token = `ghp_${madeUp(36)}`;
+  const whole = pdf([["Terms"], [`Key ${token}`]]);
+  const change = fc.tuple(fc.integer({ min: "%PDF-".length, max: whole.length - 1 }), fc.nat(255));
+  const space = new Space(t);
+  const agent = space.model();
+  const numRuns = Number(process.env.CORDON_RUNS ?? 5);
+  for (const changes of fc.sample(fc.array(change, { minLength: 1 }), { seed: 7, numRuns })) {
+    const bytes = Buffer.from(whole);
+    for (const [at, byte] of changes) bytes[at] = byte;
+    space.put("a.pdf", bytes);
+    const { shown } = await agent.ok("read", { file_path: "a.pdf" });
+    assert.ok(!shown.includes(token), shown);
+  }
 });
 
 test("an image reaches a model within 2,000 pixels and 1 MB, and a program gets the file", async (t) => {

@@ -27,6 +27,7 @@ pub fn run(target: &str, input: &[u8]) {
         "env" => env(input),
         "notebooks" => notebooks(input),
         "logs" => logs(input),
+        "images" => images(input),
         "git" => git(input),
         "review" => review(&text),
         other => panic!("there is no target {other}"),
@@ -265,6 +266,14 @@ fn logs(template: &[u8]) {
     ];
     let config = json!({ "settings": { "limits.maxFileBytes": 20 } });
     there_and_back("a.log", &filled(template, "\n ghp_"), config, &calls);
+}
+
+/// An image is shown, described or refused, and never fails the call by a fault of Cordon's.
+fn images(bytes: &[u8]) {
+    let world = World::with(&[]);
+    world.put("a.png", bytes);
+    let read = world.agent().call("read", json!({ "path": "a.png" }));
+    assert_ne!(read["code"], "internal", "{read}");
 }
 
 /// The bytes are each file of git's that Cordon reads.
