@@ -23,7 +23,7 @@ export const CORE_LAYERS: Layers = [
   [{ name: "meaning", job: "A name's uses, from a language server or by its spelling" }],
   [
     { name: "index", job: "Symbols, their ranking and freshness, and GitHub archives" },
-    { name: "sandbox", job: "A command's policy, its watch, and what it changed" },
+    { name: "sandbox", job: "A command's policy, its patrol, and what it changed" },
     { name: "undo", job: "Plans the reverse of journalled changes" },
     { name: "review", job: "What agents have changed and the user has not kept" },
   ],

@@ -121,7 +121,7 @@ impl Replay {
         let author = header
             .author
             .clone()
-            .filter(|author| (is_redo || !author.is_user) && header.tool != observed::WATCH);
+            .filter(|author| (is_redo || !author.is_user) && header.tool != observed::PATROL);
         let made = author.map(|author| {
             Rc::new(Made {
                 id: header.id.clone(),

@@ -35,7 +35,7 @@ pub struct Case<'a> {
     pub line: &'a str,
     pub output: &'a str,
     pub has_failed: bool,
-    /// Whether the watch has taken something away.
+    /// Whether the patrol has taken something away.
     pub has_planted: bool,
 }
 

@@ -15,7 +15,7 @@ use crate::web::http::parse_url;
 
 /// In a loopback of the command's own, this is past the ports that the system hands out.
 pub const PROXY_PORT: u16 = 61_080;
-/// The command is not watched while a name is looked up.
+/// The command is not patrolled while a name is looked up.
 const RESOLVE_PATIENCE_MS: u32 = 5_000;
 const MOST_REFUSALS: usize = 10;
 

@@ -1,5 +1,5 @@
 //! Commands under the rules. The rules become a policy, and the policy a program's arguments; a door
-//! starts that program and carries its bytes. What no policy can forbid is watched for, and what the
+//! starts that program and carries its bytes. What no policy can forbid a patrol looks for, and what the
 //! command changed is found by comparing.
 
 mod bubblewrap;
@@ -11,6 +11,7 @@ pub mod launch;
 pub mod ledger;
 pub mod machine;
 pub mod others;
+pub mod patrol;
 pub mod policy;
 pub mod process;
 pub mod proof;
@@ -18,7 +19,6 @@ pub mod report;
 mod seatbelt;
 pub mod surveying;
 pub mod transcript;
-pub mod watch;
 
 use crate::change::ChangedFile;
 use crate::error::{Code, Result, quoted};

@@ -6,10 +6,10 @@ use super::settling::Scene;
 use crate::error::{Result, quoted};
 use crate::question::Ask;
 use crate::sandbox::gateway::Gateway;
+use crate::sandbox::patrol;
 use crate::sandbox::process::{self, Ending, Follow};
 use crate::sandbox::proof::no_process;
 use crate::sandbox::transcript::{Log, Transcript};
-use crate::sandbox::watch;
 use crate::store::runs::RunFolder;
 use crate::text::output::Masker;
 use crate::web::client::Client;
@@ -17,8 +17,8 @@ use crate::work::Deadline;
 
 /// How often the guards are looked at.
 const TICK_MS: u32 = 50;
-/// Watching the folders takes at most one part in so many of the time.
-const WATCH_SHARE: u64 = 30;
+/// Patrolling the folders takes at most one part in so many of the time.
+const PATROL_SHARE: u64 = 30;
 /// How often a pause or a revoked token is looked for.
 const RIGHTS_MS: u64 = 500;
 const MOST_UNTRUSTED_CHARS: usize = 1 << 20;
@@ -42,7 +42,7 @@ enum Stop {
 /// When each of the dearer checks is due.
 struct Rounds {
     deadline: Deadline,
-    watch: Deadline,
+    patrol: Deadline,
     rights: Deadline,
 }
 
@@ -62,7 +62,7 @@ impl Call {
         let now = self.shared.host.now();
         let mut rounds = Rounds {
             deadline: Deadline::after(prepared.command.timeout_ms, now),
-            watch: Deadline::after(0, now),
+            patrol: Deadline::after(0, now),
             rights: Deadline::after(RIGHTS_MS, now),
         };
         let mut stop = self.broken_guard(prepared, scene);
@@ -116,13 +116,13 @@ impl Call {
         }
         let host = &self.shared.host;
         let started = host.now();
-        if !has_ended && !rounds.watch.has_passed(started) {
+        if !has_ended && !rounds.patrol.has_passed(started) {
             return None;
         }
         let has_changed = scene.survey.refresh();
         let exposed = if has_changed { self.handle_arrivals(scene).await } else { Ok(None) };
-        rounds.watch =
-            Deadline::after(host.now().saturating_sub(started) * WATCH_SHARE, host.now());
+        rounds.patrol =
+            Deadline::after(host.now().saturating_sub(started) * PATROL_SHARE, host.now());
         match exposed {
             Ok(path) => Some(Stop::Exposed(format!(
                 "{} was made from outside while it ran, so it could have read that. Run it again.",
@@ -133,7 +133,7 @@ impl Call {
     }
 
     fn broken_guard(&self, prepared: &Prepared, scene: &Scene) -> Option<Stop> {
-        let guard = watch::broken(&*self.shared.host, &prepared.confinement.guards)?;
+        let guard = patrol::broken(&*self.shared.host, &prepared.confinement.guards)?;
         let name = match guard.rule.tier {
             crate::error::Tier::Denied => "A hidden file".to_owned(),
             _ => quoted(&scene.workspace.show_absolute(&guard.path)),

@@ -16,8 +16,8 @@ use crate::sandbox::compare::{Changes, Comparison};
 use crate::sandbox::git_mirror;
 use crate::sandbox::ledger::Ledger;
 use crate::sandbox::others::{EditorActs, Others};
+use crate::sandbox::patrol::{self, Handled, Patrol};
 use crate::sandbox::surveying::tops_of;
-use crate::sandbox::watch::{self, Handled, Watch};
 use crate::store::lock::{ChangeLock, Patience};
 use crate::store::observed::{self, Difference};
 use crate::store::runs::RunFolder;
@@ -34,7 +34,7 @@ pub struct Scene {
     pub survey: Survey,
     ledger: Ledger,
     editor: Rc<EditorActs>,
-    watch: Watch,
+    patrol: Patrol,
     unnamable: BTreeSet<String>,
     /// When the command was gone, if that was a while ago.
     ended_ms: Option<f64>,
@@ -60,7 +60,7 @@ impl Scene {
             survey,
             ledger,
             editor,
-            watch: Watch::default(),
+            patrol: Patrol::default(),
             ended_ms: None,
         }
     }
@@ -68,14 +68,14 @@ impl Scene {
 
 impl Call {
     pub async fn settle(&self, mut scene: Scene, folder: &RunFolder) -> Result<Settled> {
-        watch::open_closed_folders(self.store.disk(), &mut scene.survey, &scene.ledger);
-        scene.watch.tolerate_nothing();
+        patrol::open_closed_folders(self.store.disk(), &mut scene.survey, &scene.ledger);
+        scene.patrol.tolerate_nothing();
         self.handle_arrivals(&mut scene).await?;
         scene.survey.refresh();
 
         let lock = self.lock_regardless(&scene.workspace.projects()).await?;
         let others = self.others(&scene);
-        let Scene { workspace, mut survey, mut ledger, watch, unnamable, ended_ms, .. } = scene;
+        let Scene { workspace, mut survey, mut ledger, patrol, unnamable, ended_ms, .. } = scene;
         let (mirrors, can_undo) = (std::mem::take(&mut ledger.mirrors), ledger.can_undo);
         let comparison = Comparison::new(&self.store, &workspace, ledger, others);
         let mut changes =
@@ -84,7 +84,7 @@ impl Call {
         drop(lock);
         let change_id = self.journal(&workspace, &survey, &changes.differences).await?;
 
-        let mut notes = watch.notes;
+        let mut notes = patrol.notes;
         notes.extend(git_mirror::copy_back(&mirrors, &*self.shared.host, folder));
         notes.extend(changes.beyond_undo(&workspace, can_undo));
         if change_id.is_some() && !folder.is_alone() {
@@ -93,13 +93,13 @@ impl Call {
             );
         }
         self.shared.last_survey.replace(Some(survey));
-        Ok(Settled { changes, change_id, has_planted: watch.has_taken, notes })
+        Ok(Settled { changes, change_id, has_planted: patrol.has_taken, notes })
     }
 
     /// Gives a hidden file that somebody else has made, and that the command could read.
     pub async fn handle_arrivals(&self, scene: &mut Scene) -> Result<Option<String>> {
         let host = &*self.shared.host;
-        let mut arrivals = scene.watch.arrivals(host, &scene.survey, &scene.ledger);
+        let mut arrivals = scene.patrol.arrivals(host, &scene.survey, &scene.ledger);
         let came_later = |path: &str| matches!(host.stat(path), Ok(Some(stat)) if is_later(&stat, scene.ended_ms));
         arrivals.retain(|arrival| !came_later(&arrival.path));
         if arrivals.is_empty() {
@@ -108,17 +108,17 @@ impl Call {
         let lock = self.lock_regardless(&scene.workspace.projects()).await?;
         let others = self.others(scene);
         let Handled { taken, exposed } =
-            scene.watch.handle(self.store.disk(), &scene.workspace, arrivals, &others);
+            scene.patrol.handle(self.store.disk(), &scene.workspace, arrivals, &others);
         if !taken.is_empty() {
             let id = lock.record_observed(
-                observed::WATCH,
+                observed::PATROL,
                 self.author_of_command(),
                 &scene.workspace,
                 &taken,
             )?;
             let files = observed::as_shown(&scene.workspace, &observed::summary(&taken));
             scene
-                .watch
+                .patrol
                 .notes
                 .extend(self.log_change(json!({ "event": "taken_away" }), Some(&id), &files).await);
         }

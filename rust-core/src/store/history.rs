@@ -172,10 +172,10 @@ pub(super) struct RecordFolder {
 }
 
 impl Listed {
-    /// Whether it is neither undone nor an undo. What the watch took away only comes back when its
+    /// Whether it is neither undone nor an undo. What the patrol took away only comes back when its
     /// own id is named.
     pub fn stands(&self) -> bool {
-        self.header.tool != observed::WATCH && !self.is_undone && self.header.undoes.is_empty()
+        self.header.tool != observed::PATROL && !self.is_undone && self.header.undoes.is_empty()
     }
 
     /// The files as this workspace spells them, whichever folder the change was made from.

@@ -8,7 +8,7 @@ use crate::workspace::Workspace;
 
 /// What a record names as its tool: for a command's change, and for what was taken away from one.
 pub const COMMAND: &str = "run";
-pub const WATCH: &str = "watch";
+pub const PATROL: &str = "watch";
 
 /// What became of one path.
 pub struct Difference {

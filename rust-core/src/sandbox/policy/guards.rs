@@ -91,7 +91,7 @@ impl Builder<'_> {
         guards
     }
 
-    /// Nothing can be mounted on a link. Its target is guarded, and the link itself is watched.
+    /// Nothing can be mounted on a link. Its target is guarded, and the link itself is patrolled.
     fn add_guard(&mut self, Guard { path, is_hidden, stat, .. }: &Guard) {
         match (stat.kind, is_hidden) {
             (Kind::Link, _) => {}

@@ -25,7 +25,7 @@ pub struct Arrival {
 }
 
 #[derive(Default)]
-pub struct Watch {
+pub struct Patrol {
     /// The arrivals that may stay while the command runs.
     tolerated: HashSet<String>,
     pub has_taken: bool,
@@ -71,7 +71,7 @@ pub fn open_closed_folders(disk: Disk, survey: &mut Survey, ledger: &Ledger) {
     }
 }
 
-impl Watch {
+impl Patrol {
     /// Once the command has ended, all is looked at again.
     pub fn tolerate_nothing(&mut self) {
         self.tolerated.clear();
