@@ -16,7 +16,10 @@ const ALL_OWN_TOOLS: &str = "^([^m]|m[^c])";
 /// Without `Read`, a mention of a file in a prompt brings in nothing either.
 pub const CLAUDE_TURNS_OFF: &[&str] =
     &["Read", "Write", "Edit", "NotebookEdit", "Glob", "Grep", "Bash", "PowerShell"];
-const CODEX_SETTINGS: &str = ".codex/config.toml";
+pub(super) const CLAUDE_SETTINGS: &str = ".claude/settings.local.json";
+pub(super) const GEMINI_SETTINGS: &str = ".gemini/settings.json";
+pub(super) const CODEX_SETTINGS: &str = ".codex/config.toml";
+pub(super) const CODEX_HOOKS: &str = ".codex/hooks.json";
 /// Codex gives up on a call after a minute, and a command may take longer.
 const CALL_SECONDS: u32 = 3600;
 /// The first line of a file that is wholly Cordon's, after its comment sign.
@@ -85,7 +88,7 @@ impl AgentHost {
                     json!({ "type": "local", "tools": ["*"], "timeout": CALL_SECONDS * 1000 });
                 entry(".github/mcp.json", &["mcpServers"], value)
             }
-            Self::Gemini => entry(".gemini/settings.json", &["mcpServers"], json!({})),
+            Self::Gemini => entry(GEMINI_SETTINGS, &["mcpServers"], json!({})),
             // Cordon does its own asking.
             Self::Codex => {
                 let value = json!({ "default_tools_approval_mode": "approve", "tool_timeout_sec": CALL_SECONDS });
@@ -109,7 +112,9 @@ impl AgentHost {
 
     pub fn hook_words(self, launch: &Launch) -> Vec<String> {
         let mut words = launch.words(&["hook", "--host", self.name()]);
-        words.extend(launch.is_strict.then(|| "--strict".to_owned()));
+        if launch.is_strict {
+            words.push("--strict".to_owned());
+        }
         words
     }
 
@@ -120,7 +125,10 @@ impl AgentHost {
         let is_windows = launch.platform == Platform::Windows;
         let native = if is_windows { &powershell } else { &posix };
         let mut command = json!({ "type": "command", "command": native, "timeout": HOOK_SECONDS });
-        let group = |tools, command| json!({ "matcher": if launch.is_strict { ALL_OWN_TOOLS } else { tools }, "hooks": [command] });
+        let group = |tools, command| {
+            let matcher = if launch.is_strict { ALL_OWN_TOOLS } else { tools };
+            json!({ "matcher": matcher, "hooks": [command] })
+        };
         let before_use =
             |file, value| Entry { file, within: &["hooks", "PreToolUse"], form: Form::Hook, value };
         match self {
@@ -129,9 +137,9 @@ impl AgentHost {
                 if is_windows {
                     command["shell"] = json!("powershell");
                 }
-                before_use(".claude/settings.local.json", group(CLAUDE_TOOLS, command))
+                before_use(CLAUDE_SETTINGS, group(CLAUDE_TOOLS, command))
             }
-            Self::Codex => before_use(".codex/hooks.json", group(ALL_OWN_TOOLS, command)),
+            Self::Codex => before_use(CODEX_HOOKS, group(ALL_OWN_TOOLS, command)),
             Self::Vscode => before_use(".github/hooks/cordon-vscode.json", command),
             Self::Copilot => Entry {
                 file: ".github/hooks/cordon-copilot.json",
@@ -144,27 +152,17 @@ impl AgentHost {
                 command["timeout"] = json!(HOOK_SECONDS * 1000);
                 let value = group(GEMINI_TOOLS, command);
                 Entry {
-                    file: ".gemini/settings.json",
+                    file: GEMINI_SETTINGS,
                     within: &["hooks", "BeforeTool"],
                     form: Form::Hook,
                     value,
                 }
             }
-            Self::Opencode => {
-                let variables =
-                    launch.home.as_ref().map_or(json!({}), |home| json!({ "CORDON_HOME": home }));
-                let constants =
-                    format!("const HOOK = {};\nconst VARIABLES = {variables};", json!(words));
-                let script = PLUGIN.split_once("\n\n").map_or(PLUGIN, |(_, script)| script);
-                own_file(
-                    ".opencode/plugins/cordon.js",
-                    format!("// {OWN_FILE}\n{constants}\n\n{script}"),
-                )
-            }
+            Self::Opencode => opencode_plugin(&words, launch.home.as_deref()),
         }
     }
 
-    /// What stops the ways to a file that pass no hook.
+    /// The host's own rules, which close the ways to a file that pass no hook.
     fn own_rules(self, launch: &Launch) -> Vec<Entry> {
         match self {
             Self::Claude => {
@@ -172,9 +170,8 @@ impl AgentHost {
                     true => CLAUDE_TURNS_OFF.iter().map(|tool| (*tool).to_owned()).collect(),
                     false => launch.hidden.iter().map(|line| format!("Read({line})")).collect(),
                 };
-                let file = ".claude/settings.local.json";
                 vec![Entry {
-                    file,
+                    file: CLAUDE_SETTINGS,
                     within: &["permissions", "deny"],
                     form: Form::Rules,
                     value: json!(rules),
@@ -191,7 +188,7 @@ impl AgentHost {
                 }]
             }
             Self::Codex => {
-                let value = json!(launch.is_strict.then_some(false));
+                let value = if launch.is_strict { json!(false) } else { Value::Null };
                 let off = |within| Entry {
                     file: CODEX_SETTINGS,
                     within,
@@ -215,6 +212,11 @@ impl Launch {
     }
 }
 
-fn own_file(file: &'static str, text: String) -> Entry {
-    Entry { file, within: &[], form: Form::File, value: text.into() }
+/// opencode runs no hook of its own accord, so a plugin runs the one that `words` start.
+fn opencode_plugin(words: &[String], home: Option<&str>) -> Entry {
+    let variables = home.map_or(json!({}), |home| json!({ "CORDON_HOME": home }));
+    let constants = format!("const HOOK = {};\nconst VARIABLES = {variables};", json!(words));
+    let script = PLUGIN.split_once("\n\n").map_or(PLUGIN, |(_, script)| script);
+    let text = format!("// {OWN_FILE}\n{constants}\n\n{script}");
+    Entry { file: ".opencode/plugins/cordon.js", within: &[], form: Form::File, value: text.into() }
 }

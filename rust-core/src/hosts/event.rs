@@ -29,7 +29,7 @@ const PATCH_MARKERS: &[&str] =
 const WRITING_WORDS: &[&str] = &[
     "write", "edit", "create", "replace", "insert", "patch", "delete", "remove", "move", "rename",
 ];
-/// One with any of these words in its name works on files, or runs programs, whatever its input.
+/// A tool with any of these words in its name works on files, or runs programs, whatever its input.
 #[rustfmt::skip]
 const FILE_WORDS: &[&str] = &[
     "file", "files", "dir", "directory", "glob", "grep", "rg", "ls", "patch", "notebook", "worktree",
@@ -93,44 +93,35 @@ impl Event {
             && !name.starts_with("cordon")
             && event["mcp_context"].is_null();
         if is_built_in && !OTHER_TOOLS.contains(&name.as_str()) {
-            parsed.read_input(&name, input);
+            parsed.read_paths(&name, input);
+            parsed.work = work_of(&name, input, !parsed.paths.is_empty());
         }
         Ok(parsed)
     }
 
-    fn read_input(&mut self, name: &str, input: &Value) {
+    fn read_paths(&mut self, name: &str, input: &Value) {
         self.paths = texts_under(input, PATH_KEYS);
         let base = self.paths.first().map_or(".", String::as_str).to_owned();
         self.add_globs(&base, texts_under(input, GLOB_KEYS));
         if LISTING_TOOLS.contains(&name) {
             self.add_listing_globs(&base, texts_under(input, LISTING_KEYS));
         }
-        let is_file_url = |url: &String| url.trim().to_ascii_lowercase().starts_with("file:");
-        let urls = texts_under(input, URL_KEYS).into_iter().filter(is_file_url);
-        self.paths.extend(urls.map(|url| url.trim().split(['?', '#']).take(1).collect::<String>()));
+        let urls = texts_under(input, URL_KEYS);
+        self.paths.extend(urls.iter().filter_map(|url| file_url(url)));
         if self.intent == Intent::Write {
             let patches = texts_under(input, PATCH_KEYS);
             let lines =
                 patches.iter().map(String::as_str).chain(input.as_str()).flat_map(str::lines);
             self.paths.extend(lines.filter_map(patched_path));
         }
-
-        let has_word = |words: &[&str]| name.split('_').any(|word| words.contains(&word));
-        // Cordon's tools would go on working in the first checkout.
-        let makes_worktree = input["isolation"] == "worktree";
-        let has_command = COMMAND_KEYS.iter().any(|key| input.get(key).is_some());
-        let is_on_files = has_word(FILE_WORDS) || makes_worktree || !self.paths.is_empty();
-        if has_word(SHELL_WORDS) || SHELL_TOOLS.contains(&name) || has_command && !is_on_files {
-            self.work = Work::Shell;
-        } else if is_on_files {
-            self.work = Work::Files;
-        }
     }
 
     fn add_globs(&mut self, base: &str, globs: Vec<String>) {
         for glob in each_choice(globs) {
-            let literal = Some(literal_names(&glob)).filter(|names| !names.is_empty());
-            self.paths.extend(literal.map(|names| from_base(base, names)));
+            let names = literal_names(&glob);
+            if !names.is_empty() {
+                self.paths.push(from_base(base, names));
+            }
             let sample = from_base(base, &glob.replace(['*', '?'], ""));
             self.glob_samples.push((sample, Code::SecretFile));
         }
@@ -143,6 +134,31 @@ impl Event {
             self.glob_samples.push((sample, Code::Denied));
         }
     }
+}
+
+/// What a built-in tool works on, by its name in snake case and its input.
+fn work_of(name: &str, input: &Value, names_paths: bool) -> Work {
+    let has_word = |words: &[&str]| name.split('_').any(|word| words.contains(&word));
+    // Cordon's tools would go on working in the first checkout.
+    let makes_worktree = input["isolation"] == "worktree";
+    let has_command = COMMAND_KEYS.iter().any(|key| input.get(key).is_some());
+    let is_on_files = has_word(FILE_WORDS) || makes_worktree || names_paths;
+    if has_word(SHELL_WORDS) || SHELL_TOOLS.contains(&name) || has_command && !is_on_files {
+        Work::Shell
+    } else if is_on_files {
+        Work::Files
+    } else {
+        Work::Other
+    }
+}
+
+/// A `file:` URL without its query and fragment. `None` for any other URL.
+fn file_url(url: &str) -> Option<String> {
+    let url = url.trim();
+    if !url.to_ascii_lowercase().starts_with("file:") {
+        return None;
+    }
+    url.split(['?', '#']).next().map(str::to_owned)
 }
 
 fn mentions_in(prompt: &str) -> Vec<String> {

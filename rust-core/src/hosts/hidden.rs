@@ -11,15 +11,23 @@ use crate::workspace::survey::{RuleSources, Survey};
 /// The built-in patterns, which also cover files that are still to come, and then whatever else is
 /// hidden now.
 pub fn lines(workspace: &Rc<Workspace>) -> Vec<String> {
-    let at_any_depth = |pattern: &&str| match pattern.contains('/') {
-        true => format!("**/{pattern}"),
-        false => pattern.replacen('#', "[#]", usize::from(pattern.starts_with('#'))),
-    };
     let templates = TEMPLATE_EXTENSIONS.iter().map(|ending| format!("*[._-]{ending}"));
     let public = PUBLIC_FILES.iter().map(|pattern| (*pattern).to_owned());
     let allowed = workspace.settings().allow.iter().filter(|pattern| !pattern.starts_with('!'));
     let exceptions = templates.chain(public).chain(allowed.cloned()).map(|line| format!("!{line}"));
-    SECRET_FILES.iter().map(at_any_depth).chain(exceptions).chain(hidden_now(workspace)).collect()
+    let secret = SECRET_FILES.iter().map(|pattern| at_any_depth(pattern));
+    secret.chain(exceptions).chain(hidden_now(workspace)).collect()
+}
+
+/// In an ignore file a pattern with a `/` only matches from the top, and `#` starts a comment.
+fn at_any_depth(pattern: &str) -> String {
+    if pattern.contains('/') {
+        format!("**/{pattern}")
+    } else if let Some(rest) = pattern.strip_prefix('#') {
+        format!("[#]{rest}")
+    } else {
+        pattern.to_owned()
+    }
 }
 
 fn hidden_now(workspace: &Rc<Workspace>) -> BTreeSet<String> {

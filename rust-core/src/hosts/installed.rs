@@ -3,7 +3,9 @@
 use serde_json::Value;
 
 use super::AgentHost;
-use super::configuration::{Entry, Form, Launch};
+use super::configuration::{
+    CLAUDE_SETTINGS, CODEX_HOOKS, CODEX_SETTINGS, Entry, Form, GEMINI_SETTINGS, Launch,
+};
 use super::merge::{data_of, hook_command};
 use super::shell::words_of_posix;
 use crate::error::quoted;
@@ -11,6 +13,9 @@ use crate::host::{Host, Platform, read_unchecked};
 use crate::workspace::AbsolutePath;
 
 const MOST_BYTES: usize = 4 << 20;
+/// Where [`AgentHost::entries`] has the server and the hook.
+const SERVER_PLACE: usize = 0;
+const HOOK_PLACE: usize = 1;
 
 /// A host's files in one folder.
 pub struct Installed<'a> {
@@ -37,8 +42,10 @@ impl Installed<'_> {
     pub fn damage(&self) -> Option<String> {
         self.places().iter().find_map(|place| {
             let text = self.text_of(&self.folder.join(place.file));
-            let why =
-                super::merge::without(text.contains("cordon").then_some(text), place).err()?;
+            if !text.contains("cordon") {
+                return None;
+            }
+            let why = super::merge::without(Some(text), place).err()?;
             Some(format!("{} cannot be read, since {why}. Mend it.", quoted(place.file)))
         })
     }
@@ -52,17 +59,15 @@ impl Installed<'_> {
                 .is_some_and(|names| names.contains(&"cordon".into()))
         };
         match self.host {
-            AgentHost::Claude => {
-                listed_in(".claude/settings.local.json", "/disabledMcpjsonServers")
-            }
-            AgentHost::Gemini => listed_in(".gemini/settings.json", "/mcp/excluded"),
-            _ => self.data_at(&self.places()[0])["cordon"]["enabled"] == false,
+            AgentHost::Claude => listed_in(CLAUDE_SETTINGS, "/disabledMcpjsonServers"),
+            AgentHost::Gemini => listed_in(GEMINI_SETTINGS, "/mcp/excluded"),
+            _ => self.server_data()["enabled"] == false,
         }
     }
 
     /// The words that start the server, and the state folder that it is given.
     pub fn server(&self) -> Option<(Vec<String>, Option<String>)> {
-        let server = &self.data_at(&self.places()[0])["cordon"];
+        let server = self.server_data();
         let command =
             server["command"].as_array().cloned().unwrap_or(vec![server["command"].clone()]);
         let words = command.iter().chain(server["args"].as_array().into_iter().flatten());
@@ -74,7 +79,7 @@ impl Installed<'_> {
 
     /// The hook's command line, as its shell gets it.
     pub fn hook_line(&self) -> Option<String> {
-        let place = &self.places()[1];
+        let place = &self.places()[HOOK_PLACE];
         if place.form == Form::File {
             let text = self.text_of(&self.folder.join(place.file));
             let list = text.lines().find_map(|line| line.strip_prefix("const HOOK = "))?;
@@ -104,11 +109,9 @@ impl Installed<'_> {
     /// The setting by which the host runs no hook at all, if one is set.
     pub fn hooks_turned_off(&self, user: &AbsolutePath) -> Option<String> {
         let (files, key, off): (&[&str], &str, bool) = match self.host {
-            AgentHost::Claude => (
-                &[".claude/settings.local.json", ".claude/settings.json"],
-                "/disableAllHooks",
-                true,
-            ),
+            AgentHost::Claude => {
+                (&[CLAUDE_SETTINGS, ".claude/settings.json"], "/disableAllHooks", true)
+            }
             AgentHost::Copilot => (
                 &[
                     ".github/copilot/settings.local.json",
@@ -118,61 +121,74 @@ impl Installed<'_> {
                 "/disableAllHooks",
                 true,
             ),
-            AgentHost::Gemini => (&[".gemini/settings.json"], "/hooksConfig/enabled", false),
-            AgentHost::Codex => (&[".codex/config.toml"], "/features/hooks", false),
+            AgentHost::Gemini => (&[GEMINI_SETTINGS], "/hooksConfig/enabled", false),
+            AgentHost::Codex => (&[CODEX_SETTINGS], "/features/hooks", false),
             AgentHost::Vscode | AgentHost::Opencode => return None,
         };
-        let paths = [&self.folder, user]
-            .into_iter()
-            .flat_map(|folder| files.iter().map(|file| folder.join(file)));
-        let mut set =
-            paths.filter_map(|path| Some((self.data_in(&path).pointer(key)?.as_bool()?, path)));
-        let (_, path) = set.next().filter(|(value, _)| *value == off)?;
-        Some(format!("{} in {}", key[1..].replace('/', "."), quoted(path.as_str())))
+        // The first file that has the setting decides.
+        for folder in [&self.folder, user] {
+            for file in files {
+                let path = folder.join(file);
+                let Some(value) = self.data_in(&path).pointer(key).and_then(Value::as_bool) else {
+                    continue;
+                };
+                if value != off {
+                    return None;
+                }
+                let setting = key[1..].replace('/', ".");
+                return Some(format!("{setting} in {}", quoted(path.as_str())));
+            }
+        }
+        None
     }
 
     pub fn folder_trust(&self, user: &AbsolutePath) -> Trust {
-        let keys_where = |data: &Value, is_trusted: &dyn Fn(&Value) -> bool| {
-            let trusted = data.as_object()?.iter().filter(|(_, value)| is_trusted(value));
-            Some(trusted.map(|(folder, _)| folder.clone()).collect::<Vec<_>>())
-        };
         let trusted = match self.host {
-            AgentHost::Copilot => serde_json::from_value(
-                self.data_in(&user.join(".copilot/config.json"))["trustedFolders"].take(),
-            )
-            .ok(),
-            AgentHost::Gemini => {
-                let levels = self.data_in(&user.join(".gemini/trustedFolders.json"));
-                let parents =
-                    keys_where(&levels, &|level| level == "TRUST_PARENT").into_iter().flatten();
-                let own = keys_where(&levels, &|level| level == "TRUST_FOLDER");
-                own.map(|own| own.into_iter().chain(parents.map(|folder| folder + "/..")).collect())
-            }
-            AgentHost::Codex => {
-                let projects = &self.data_in(&user.join(".codex/config.toml"))["projects"];
-                keys_where(projects, &|project| project["trust_level"] == "trusted")
-            }
+            AgentHost::Copilot => self.trusted_by_copilot(user),
+            AgentHost::Gemini => self.trusted_by_gemini(user),
+            AgentHost::Codex => self.trusted_by_codex(user),
             _ => return Trust::Given,
-        };
-        let holds = |folder: &String| {
-            let folder = AbsolutePath::parse(folder, self.platform)
-                .map(|path| path.resolved(self.machine, self.platform));
-            folder.is_some_and(|folder| self.folder.under(&folder, self.platform).is_some())
         };
         match trusted {
             None => Trust::Unknown,
-            Some(folders) if folders.iter().any(holds) => Trust::Given,
+            Some(folders) if folders.iter().any(|folder| self.lies_in(folder)) => Trust::Given,
             Some(_) => Trust::Withheld,
         }
     }
 
     /// Codex keeps a hash of each hook that its user has trusted. This only tells that there is one.
     pub fn is_hook_trusted(&self, user: &AbsolutePath) -> bool {
-        let hooks = self.folder.join(".codex/hooks.json");
-        let state = &self.data_in(&user.join(".codex/config.toml"))["hooks"]["state"];
+        if self.host != AgentHost::Codex {
+            return true;
+        }
+        let hooks = self.folder.join(CODEX_HOOKS);
+        let state = &self.data_in(&user.join(CODEX_SETTINGS))["hooks"]["state"];
         let mut keys = state.as_object().into_iter().flat_map(|state| state.keys());
-        self.host != AgentHost::Codex
-            || keys.any(|key| key.replace('\\', "/").contains(hooks.as_str()))
+        keys.any(|key| key.replace('\\', "/").contains(hooks.as_str()))
+    }
+
+    fn trusted_by_copilot(&self, user: &AbsolutePath) -> Option<Vec<String>> {
+        let mut config = self.data_in(&user.join(".copilot/config.json"));
+        serde_json::from_value(config["trustedFolders"].take()).ok()
+    }
+
+    fn trusted_by_gemini(&self, user: &AbsolutePath) -> Option<Vec<String>> {
+        let levels = self.data_in(&user.join(".gemini/trustedFolders.json"));
+        let mut folders = keys_where(&levels, |level| level == "TRUST_FOLDER")?;
+        let children = keys_where(&levels, |level| level == "TRUST_PARENT")?;
+        folders.extend(children.into_iter().map(|child| child + "/.."));
+        Some(folders)
+    }
+
+    fn trusted_by_codex(&self, user: &AbsolutePath) -> Option<Vec<String>> {
+        let settings = self.data_in(&user.join(CODEX_SETTINGS));
+        keys_where(&settings["projects"], |project| project["trust_level"] == "trusted")
+    }
+
+    fn lies_in(&self, folder: &str) -> bool {
+        let Some(folder) = AbsolutePath::parse(folder, self.platform) else { return false };
+        let real = folder.resolved(self.machine, self.platform);
+        self.folder.under(&real, self.platform).is_some()
     }
 
     /// Where the server and the hook are, which no option changes.
@@ -189,20 +205,31 @@ impl Installed<'_> {
         })
     }
 
+    /// Cordon's entry among the host's servers, or null.
+    fn server_data(&self) -> Value {
+        self.data_at(&self.places()[SERVER_PLACE])["cordon"].clone()
+    }
+
     fn data_at(&self, entry: &Entry) -> Value {
         let data = self.data_in(&self.folder.join(entry.file));
         entry.within.iter().fold(&data, |outer, name| &outer[name]).clone()
     }
 
     fn data_in(&self, path: &AbsolutePath) -> Value {
-        Some(data_of(path.as_str(), &self.text_of(path)))
-            .filter(Value::is_object)
-            .unwrap_or_default()
+        let data = data_of(path.as_str(), &self.text_of(path));
+        if data.is_object() { data } else { Value::Null }
     }
 
     fn text_of(&self, path: &AbsolutePath) -> String {
         let real = path.clone().resolved(self.machine, self.platform);
         let bytes = read_unchecked(self.machine, real.as_str(), MOST_BYTES).unwrap_or_default();
-        encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n")
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        text.replace("\r\n", "\n")
     }
+}
+
+/// The keys whose values are wanted. `None` if `data` is no object.
+fn keys_where(data: &Value, is_wanted: impl Fn(&Value) -> bool) -> Option<Vec<String>> {
+    let wanted = data.as_object()?.iter().filter(|(_, value)| is_wanted(value));
+    Some(wanted.map(|(key, _)| key.clone()).collect())
 }

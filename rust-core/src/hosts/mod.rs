@@ -25,17 +25,18 @@ pub enum AgentHost {
     Opencode,
 }
 
-/// What is known of each.
+/// What is known of one host.
 pub struct Profile {
     pub host: AgentHost,
     pub name: &'static str,
     pub title: &'static str,
-    /// How the name starts that it gives an MCP server.
+    /// The start of the name by which it introduces itself to an MCP server.
     client: &'static str,
     /// A little less than where it cuts a result, in bytes.
     most_bytes: usize,
 }
 
+/// In the order of [`AgentHost`], which indexes it.
 #[rustfmt::skip]
 pub const HOSTS: [Profile; 6] = [
     Profile { host: AgentHost::Claude, name: "claude", title: "Claude Code", client: "claude-code", most_bytes: 40_000 },
@@ -58,7 +59,7 @@ impl AgentHost {
         })
     }
 
-    /// By the name that an MCP client gives itself.
+    /// The host whose MCP client gives itself this name.
     pub fn of_client(name: &str) -> Option<Self> {
         HOSTS.iter().find(|profile| name.starts_with(profile.client)).map(|profile| profile.host)
     }

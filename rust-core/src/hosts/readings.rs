@@ -26,17 +26,14 @@ impl<'a> Reader<'a> {
             self.readings(mention).iter().any(|path| self.workspace.has_foreign(path, self.folder))
         };
         let is_read = self.host == AgentHost::Opencode && self.event.tool == "task";
-        self.event.mentions.iter().filter(move |_| is_read).filter(exists)
+        let mentions = if is_read { self.event.mentions.as_slice() } else { &[] };
+        mentions.iter().filter(exists)
     }
 
-    /// None for what is no file.
+    /// Each path that the host may take `sent` for. There is none for a URI that names no file.
     pub fn readings(&self, sent: &str) -> Vec<String> {
         if let Some((scheme, rest)) = other_scheme(sent) {
-            let path =
-                rest.strip_prefix("//").map_or(Some(rest), |rest| rest.get(rest.find('/')?..));
-            let path = path.filter(|_| FILE_SCHEMES.contains(&scheme));
-            let file = path.and_then(|path| path.split(['?', '#']).next());
-            return file.map(|path| format!("file://{path}")).into_iter().collect();
+            return as_file_url(scheme, rest).into_iter().collect();
         }
         let path = match sent.strip_prefix("~/") {
             Some(rest) => format!("{}/{rest}", self.user_folder),
@@ -45,16 +42,19 @@ impl<'a> Reader<'a> {
         if self.host == AgentHost::Gemini { self.as_gemini_mends(&path) } else { vec![path] }
     }
 
-    /// It does all of this after its hook has run.
+    /// The paths that Gemini CLI may make of `sent`, which it mends after its hook has run.
     fn as_gemini_mends(&self, sent: &str) -> Vec<String> {
         let sent = sent.replace('\0', "");
         let mut paths = vec![percent_decode_str(&sent).decode_utf8_lossy().into_owned(), sent];
         paths.dedup();
         let is_missing = |path: &str| !self.workspace.has_foreign(path, self.folder);
         let without_at = |path: &String| {
-            let first =
-                path.split(['/', '\\']).next().filter(|first| *first == "@" || is_missing(first));
-            Some(first.and(path.strip_prefix('@'))?.trim_start_matches(['/', '\\']).to_owned())
+            let first = path.split(['/', '\\']).next()?;
+            let rest = path.strip_prefix('@')?;
+            if first != "@" && !is_missing(first) {
+                return None;
+            }
+            Some(rest.trim_start_matches(['/', '\\']).to_owned())
         };
         paths.extend(paths.iter().filter_map(without_at).collect::<Vec<_>>());
         let looks_up = self.event.intent == Intent::Write && self.event.tool != "write_file";
@@ -65,7 +65,21 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// A URI that is not `file:`. With `..` in it, a tool could take it for a path that leads elsewhere.
+/// The `file:` URL of what VS Code opens under another scheme. `rest` follows the scheme's colon.
+fn as_file_url(scheme: &str, rest: &str) -> Option<String> {
+    if !FILE_SCHEMES.contains(&scheme) {
+        return None;
+    }
+    let from_path = match rest.strip_prefix("//") {
+        Some(from_authority) => &from_authority[from_authority.find('/')?..],
+        None => rest,
+    };
+    let path = from_path.split(['?', '#']).next()?;
+    Some(format!("file://{path}"))
+}
+
+/// The scheme and the rest of a URI that is not `file:`. One with `..` in it does not count, since a
+/// tool could take it for a path that leads elsewhere.
 fn other_scheme(sent: &str) -> Option<(&str, &str)> {
     let (scheme, rest) = sent.split_once(':')?;
     let is_word = scheme.len() > 1

@@ -79,8 +79,13 @@ fn set_members(object: &CstObject, value: &Value) {
 /// Says whether it removed anything. What held only Cordon's entry goes with it.
 fn remove(object: &CstObject, within: &[&str], entry: &Entry) -> bool {
     let Some((name, rest)) = within.split_first() else {
-        let server = object.get(NAME).filter(|_| entry.form == Form::Server);
-        return server.map(|server| server.remove()).is_some();
+        if entry.form == Form::Server
+            && let Some(server) = object.get(NAME)
+        {
+            server.remove();
+            return true;
+        }
+        return false;
     };
     let Some(member) = object.get(name) else { return false };
     let Some(value) = member.value() else { return false };

@@ -40,7 +40,7 @@ pub fn without(text: Option<String>, entry: &Entry) -> Result<Option<String>, St
     };
     let bare: String = left.split_whitespace().collect();
     let is_empty = matches!(bare.as_str(), "" | "{}" | r#"{"version":1}"#);
-    Ok((!is_empty || left == text).then_some(left))
+    if is_empty && left != text { Ok(None) } else { Ok(Some(left)) }
 }
 
 /// The data in a configuration, or null.

@@ -17,10 +17,9 @@ pub fn with(text: &str, entry: &Entry) -> Result<String, String> {
     }
     let table =
         tables.iter().try_fold(document.as_table_mut() as &mut dyn TableLike, inner_table)?;
-    let members = entry.value.as_object().into_iter().flatten();
     if entry.form == Form::Server {
         let server = inner_table(table, &key)?;
-        for (name, value) in members {
+        for (name, value) in entry.value.as_object().into_iter().flatten() {
             set(server, name, value, "");
         }
     } else {
@@ -49,7 +48,7 @@ pub fn without(text: &str, entry: &Entry) -> Result<String, String> {
     Ok(document.to_string() + &comments)
 }
 
-/// They are the user's, and would go with the table.
+/// The comments above a table that was removed. They are the user's, and must not go with it.
 fn comments_above(removed: Option<Item>) -> String {
     let above = removed.as_ref().and_then(|item| item.as_table()?.decor().prefix()?.as_str());
     above.filter(|lines| lines.contains('#')).unwrap_or_default().to_owned()
