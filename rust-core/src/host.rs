@@ -1,6 +1,5 @@
-//! What the core asks of the machine. Each method is one blocking system call, or the same few for
-//! each of many paths, and decides nothing. Paths are absolute, with `/` between their parts on
-//! every platform.
+//! What the core asks of the machine: files, locks, watches, a parser and the clock. Each method
+//! blocks, and decides nothing. Paths are absolute, with `/` between their parts on every platform.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -74,8 +73,9 @@ pub trait Host {
     fn watch(&self, _id: u32, _folders: &str) -> bool {
         false
     }
-    /// Those in which anything has changed since it was last asked, and those that it cannot watch.
-    /// `None` if it may have missed a change, or a folder has left its path. That ends the watches.
+    /// The watched folders in which anything has changed since it was last asked, and those that it
+    /// cannot watch. `None` if it may have missed a change, or a folder has left its path. That ends
+    /// the watches.
     fn changed_folders(&self, _id: u32) -> Option<String> {
         None
     }
@@ -84,7 +84,7 @@ pub trait Host {
     /// its captures, then for each its place in `names`, its start and its end in UTF-16 units.
     /// Only workers parse.
     fn captures(&self, grammar: &str, query: &str, names: &str, text: &str) -> Option<Vec<u32>>;
-    /// Where the parse has errors, in the same units.
+    /// Where the parse of `text` has errors, in UTF-16 units.
     fn syntax_errors(&self, grammar: &str, text: &str) -> Option<Vec<u32>>;
 
     /// Milliseconds since 1970.
@@ -172,9 +172,12 @@ pub(crate) fn same(a: &[u8], b: &[u8]) -> bool {
     a.len() == b.len() && a_rest == b_rest && a_chunks.iter().zip(b_chunks).all(are_equal)
 }
 
+/// 2⁶⁴ over the golden ratio. Multiplying by it spreads a number's bits into the high ones.
+pub(crate) const HASH_MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
+
 /// One step of a quick hash.
 pub(crate) fn mixed(hash: u64, part: u64) -> u64 {
-    (hash ^ part).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(31)
+    (hash ^ part).wrapping_mul(HASH_MULTIPLIER).rotate_left(31)
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -23,20 +23,20 @@ pub fn find(text: &str, missing: &str, known: Option<usize>, limits: &Settings) 
     let column = best_column(&rest[..lines::end_after(rest, 0)], missing);
     let shared = lines::common_prefix(&rest[column..], missing);
     let at = column + shared;
+    let differing_line_start = lines::start_before(rest, at);
     let first = |text: &str| text.chars().take(1).collect();
     let difference = FirstDifference {
         line: line + lines::newlines(&rest[..at]),
-        column: rest[lines::start_before(rest, at)..at].chars().count() + 1,
+        column: rest[differing_line_start..at].chars().count() + 1,
         sent: first(&missing[shared..]),
         in_file: first(&rest[at..]),
     };
-    let excerpt = |(index, shown)| {
-        let focus =
-            if line + index == difference.line { at - lines::start_before(rest, at) } else { 0 };
+    let excerpt = |(number, shown)| {
+        let focus = if number == difference.line { at - differing_line_start } else { 0 };
         lines::excerpt(shown, focus, limits.max_line_chars)
     };
-    let shown: Vec<_> =
-        rest.split('\n').take(lines::count(missing)).enumerate().map(excerpt).collect();
+    let rows = rest.split('\n').take(lines::count(missing));
+    let shown: Vec<_> = (line..).zip(rows).map(excerpt).collect();
     // A hint stands in the message and again in its own field.
     let text = lines::split_after(&shown.join("\n"), limits.max_result_chars / 4).0.to_owned();
     Some(Closest { line, text, difference })

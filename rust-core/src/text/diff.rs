@@ -97,7 +97,7 @@ pub fn insertions(new: &str, numbers: &[usize]) -> Vec<Hunk> {
     hunks
 }
 
-/// Empty where there is no file.
+/// A side's text, which is empty where there is no file.
 pub fn text_of<'a>(side: Option<&'a NamedText>) -> &'a str {
     side.map_or("", |side| &side.text)
 }
@@ -141,7 +141,7 @@ impl UnifiedDiff {
         Self { text: String::new(), room, line_width: limits.max_line_chars }
     }
 
-    /// One that nothing is cut from.
+    /// A diff that nothing is cut from.
     pub fn whole() -> Self {
         Self { text: String::new(), room: Some(usize::MAX), line_width: usize::MAX }
     }
@@ -202,10 +202,8 @@ impl UnifiedDiff {
             let focus = lines::common_prefix(line, counterparts.next().unwrap_or_default());
             let unended =
                 if line.len() == ended.len() { "\\ No newline at end of file\n" } else { "" };
-            self.push(&format!(
-                "{sign}{}\n{unended}",
-                lines::excerpt(line, focus, self.line_width)
-            ));
+            let shown = lines::excerpt(line, focus, self.line_width);
+            self.push(&format!("{sign}{shown}\n{unended}"));
             if self.is_full() {
                 return;
             }

@@ -64,14 +64,7 @@ pub fn merge(base: &str, ours: &str, theirs: &str) -> Result<String, usize> {
         edits.push(Edit { in_base: old, start_in_ours: None, text: &theirs[new] });
     }
     edits.sort_by_key(|edit| (edit.in_base.start, edit.in_base.end));
-    // What both sides have done alike is done once.
-    edits.dedup_by(|a, b| a.in_base == b.in_base && a.text == b.text);
-    edits.dedup_by(|later, earlier| {
-        if later.includes(earlier) {
-            std::mem::swap(later, earlier);
-        }
-        earlier.includes(later)
-    });
+    drop_repeats(&mut edits);
     for (first, second) in edits.iter().zip(edits.iter().skip(1)) {
         if first.clashes_with(second) {
             return Err(first.start_in_ours.or(second.start_in_ours).unwrap_or(0));
@@ -88,6 +81,17 @@ pub fn merge(base: &str, ours: &str, theirs: &str) -> Result<String, usize> {
         copied = edit.in_base.end;
     }
     Ok(merged + &base[copied..])
+}
+
+/// What both sides have done alike is done once. Where one edit includes another, the larger stays.
+fn drop_repeats(edits: &mut Vec<Edit>) {
+    edits.dedup_by(|a, b| a.in_base == b.in_base && a.text == b.text);
+    edits.dedup_by(|later, earlier| {
+        if later.includes(earlier) {
+            std::mem::swap(later, earlier);
+        }
+        earlier.includes(later)
+    });
 }
 
 /// What one side of a merge has put in place of some lines of the base.

@@ -37,14 +37,14 @@ pub fn cast_by<'a>(
     let landmarks = sides.landmarks();
     let mut places: Vec<Range<usize>> = their_hunks.iter().map(|hunk| hunk.old.clone()).collect();
     places.retain(|place| !sides.has_changed(place) && !is_unmistakable(place, &landmarks));
-    let moved = nearest(&landmarks, &places).find_map(|landmark| sides.moving(landmark));
-    moved.or_else(|| {
-        let index = (0..our_hunks.len()).find(|&index| sides.could_lie_across(index, &places))?;
-        Some(&our_hunks[index])
-    })
+    if let Some(hunk) = nearest(&landmarks, &places).find_map(|landmark| sides.moving(landmark)) {
+        return Some(hunk);
+    }
+    let index = (0..our_hunks.len()).find(|&index| sides.could_lie_across(index, &places))?;
+    Some(&our_hunks[index])
 }
 
-/// Whether one of its lines is in each text once.
+/// Whether one of the place's lines is in each text once.
 fn is_unmistakable(place: &Range<usize>, landmarks: &[Landmark]) -> bool {
     let first = landmarks.partition_point(|landmark| landmark.start < place.start);
     let mut within = landmarks[first..].iter().take_while(|landmark| landmark.start < place.end);
@@ -92,6 +92,7 @@ impl<'a> Sides<'a> {
         is_same.is_ok() || !place.is_empty() && self.removing(place.start).is_some()
     }
 
+    /// The hunk of ours that removes the byte at this offset of the base.
     fn removing(&self, offset: usize) -> Option<&'a Hunk> {
         let index = self.hunks.partition_point(|hunk| hunk.old.end <= offset);
         self.hunks.get(index).filter(|hunk| hunk.old.contains(&offset))
@@ -149,7 +150,7 @@ fn line_counts(text: &str) -> HashMap<&str, usize> {
     counts
 }
 
-/// That of the first line that is not blank.
+/// The indentation of the first line that is not blank.
 fn indentation(text: &str) -> usize {
     let blank = &text[..text.len() - text.trim_start().len()];
     blank.len() - blank.rfind('\n').map_or(0, |at| at + 1)

@@ -23,8 +23,8 @@ impl Default for Charset {
 
 /// Takes a WHATWG label, or the spelling that VS Code's `files.encoding` has for one.
 pub fn named(name: &str) -> Result<Charset> {
-    let bare: String =
-        name.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_ascii_lowercase();
+    let mut bare = name.to_ascii_lowercase();
+    bare.retain(|character| character.is_ascii_alphanumeric());
     let label = standard_label(&bare);
     let encoding = Encoding::for_label(name.as_bytes()).or(Encoding::for_label(label.as_bytes()));
     let encoding = encoding.filter(|&encoding| encoding != REPLACEMENT).ok_or_else(|| {

@@ -41,7 +41,7 @@ impl EnvFile {
         Decoded::create("", charset, target).map(Self::from)
     }
 
-    /// For the store. Never to be shown.
+    /// The file's bytes, for the store. They are never to be shown.
     pub fn bytes(&self) -> Rc<Vec<u8>> {
         self.plain.bytes.clone()
     }

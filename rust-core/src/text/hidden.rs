@@ -4,7 +4,7 @@ use super::lines;
 
 const MOST_LINES: usize = 20;
 
-/// `text` starts at `first_line` of its file.
+/// Names the lines that hold such characters. `text` starts at `first_line` of its file.
 pub fn warning(text: &str, first_line: usize) -> Option<String> {
     // The first bytes of the bidi controls and of the tag characters.
     let starts = memchr::memchr3_iter(0xD8, 0xE2, 0xF3, text.as_bytes());

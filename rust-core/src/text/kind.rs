@@ -9,7 +9,9 @@ use serde::Serialize;
 use super::encoding::is_utf16;
 
 pub const SNIFF_BYTES: usize = 8192;
-/// A binary extension and its dot are no longer, so that it can be read as a `u64`.
+const PDF_SIGNATURE: &[u8] = b"%PDF-";
+const UNKNOWN_BINARY: &str = "application/octet-stream";
+/// Each binary extension fits in this with its dot, so that it can be read as a `u64`.
 const EXTENSION_BYTES: usize = size_of::<u64>();
 
 /// Only extensions that no common text format shares: `.ts`, `.obj` and `.dat` are decided by
@@ -35,13 +37,12 @@ pub enum FileType {
 /// The file's type and MIME type. `encoding` is the one it would be read in if it has no BOM.
 pub fn of(path: &str, bytes: &[u8], encoding: &'static Encoding) -> (FileType, &'static str) {
     let head = &bytes[..bytes.len().min(SNIFF_BYTES)];
-    let extension = extension(path);
     let is_wide = is_utf16(Encoding::for_bom(head).map_or(encoding, |(marked, _)| marked));
     let has_nul = memchr::memchr(0, head).is_some();
     if is_git_object(path) {
-        return (FileType::Binary, "application/octet-stream");
+        return (FileType::Binary, UNKNOWN_BINARY);
     }
-    if head.starts_with(b"%PDF-") {
+    if head.starts_with(PDF_SIGNATURE) {
         return (FileType::Pdf, "application/pdf");
     }
     let is_binary = has_nul && !is_wide || has_binary_extension(path);
@@ -58,9 +59,9 @@ pub fn of(path: &str, bytes: &[u8], encoding: &'static Encoding) -> (FileType, &
         }
     }
     if is_binary {
-        (FileType::Binary, "application/octet-stream")
+        (FileType::Binary, UNKNOWN_BINARY)
     } else {
-        (FileType::Text, text_mime_type(&extension))
+        (FileType::Text, text_mime_type(&extension(path)))
     }
 }
 
@@ -68,7 +69,7 @@ pub fn of(path: &str, bytes: &[u8], encoding: &'static Encoding) -> (FileType, &
 pub fn is_text(path: &str, bytes: &[u8], encoding: &'static Encoding) -> bool {
     let head = &bytes[..bytes.len().min(SNIFF_BYTES)];
     let is_usual = memchr::memchr(0, head).is_none()
-        && !head.starts_with(b"%PDF-")
+        && !head.starts_with(PDF_SIGNATURE)
         && !has_binary_extension(path)
         && !is_git_object(path);
     is_usual || of(path, bytes, encoding).0 == FileType::Text
@@ -99,12 +100,13 @@ pub fn extension(path: &str) -> String {
 }
 
 /// Whether the file is in git's store, which holds every version of every tracked file, hidden or
-/// not. Under some `encoding` its compressed bytes would pass for text.
+/// not. Under some `encoding` its compressed bytes would pass for text. It goes by the form
+/// of the name, which is the same in a bare repository and in one that has been renamed.
 fn is_git_object(path: &str) -> bool {
     let mut names = path.rsplit('/');
     let (Some(name), Some(folder)) = (names.next(), names.next()) else { return false };
     let is_hexadecimal = |name: &str| name.bytes().all(|byte| byte.is_ascii_hexdigit());
-    // By their form they are also found in a bare repository, and in one that has been renamed.
+    // A loose object is named by its SHA-1 or SHA-256, whose first two digits name its folder.
     let is_loose = folder.len() == 2 && matches!(name.len(), 38 | 62) && is_hexadecimal(name);
     let is_pack = name.starts_with("pack-") && name.ends_with(".pack");
     let is_large_file = name.len() == 64 && path.contains("/lfs/objects/");

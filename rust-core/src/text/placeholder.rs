@@ -13,7 +13,7 @@ use crate::error::{Code, Error};
 const OPENING: &str = "⟦secret:";
 const ID_DIGITS: usize = 10;
 
-/// Makes ids that mean nothing without it.
+/// The key that placeholders' ids are made with. Without it they say nothing about their values.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct MaskKey(pub [u8; 32]);
 
@@ -48,9 +48,7 @@ impl MaskKey {
 }
 
 impl Masking {
-    /// An id follows its value, so it outlasts edits. But a password that could be guessed would
-    /// then be found by writing candidates beside it and comparing ids. Its id comes from its place
-    /// among all such passwords in the file.
+    /// The masks for the whole text of a file, in order.
     pub fn masks(&self, text: &str) -> Vec<Mask> {
         self.masks_of(text, self.secrets(text))
     }
@@ -60,6 +58,9 @@ impl Masking {
         notebook::secrets::add(text, &self.known, mask::find(text.as_bytes(), &self.known))
     }
 
+    /// An id follows its value, so it outlasts edits. But a password that could be guessed would
+    /// then be found by writing candidates beside it and comparing ids. Its id comes from its place
+    /// among all such passwords in the file.
     pub fn masks_of(&self, text: &str, secrets: Vec<Secret>) -> Vec<Mask> {
         let text = text.as_bytes();
         let mut guessable = blake3::Hasher::new_keyed(&self.key.0);

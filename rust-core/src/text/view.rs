@@ -29,6 +29,13 @@ pub struct View {
     masked: OnceCell<Masked>,
 }
 
+/// A change to the text under a view's masks.
+struct Unmasked<'a> {
+    replacements: Vec<Replacement<'a>>,
+    /// The masks that the new text keeps, at their places in it.
+    carried: Vec<Mask>,
+}
+
 impl View {
     /// A BOM outranks `encoding`. An encoding in which a credential would pass for other text is
     /// refused.
@@ -102,10 +109,8 @@ impl View {
     /// `None` if that is in a credential, or not in the text.
     pub fn places(&self) -> impl Fn(usize, usize) -> Option<usize> {
         let plain = self.plain.text();
-        let starts: Vec<usize> = [0]
-            .into_iter()
-            .chain(memchr::memchr_iter(b'\n', plain.as_bytes()).map(|at| at + 1))
-            .collect();
+        let later_starts = memchr::memchr_iter(b'\n', plain.as_bytes()).map(|at| at + 1);
+        let starts: Vec<usize> = std::iter::once(0).chain(later_starts).collect();
         let to_masked = self.masked().map.reversed();
         move |line, column| {
             let start = *starts.get(line)?;
@@ -118,10 +123,9 @@ impl View {
     pub fn editor_position(&self, place: usize) -> (usize, usize) {
         let plain = self.plain.text();
         let at = self.masked().map.source_or_start(place);
-        (
-            lines::newlines(&plain[..at]),
-            plain[lines::start_before(plain, at)..at].encode_utf16().count(),
-        )
+        let line = lines::newlines(&plain[..at]);
+        let column = plain[lines::start_before(plain, at)..at].encode_utf16().count();
+        (line, column)
     }
 
     /// The masked values that are too random to guess, and so are masked wherever they stand.
@@ -130,7 +134,7 @@ impl View {
         self.values().map(str::as_bytes).filter(|value| mask::counts(value))
     }
 
-    /// For the store, and for hashes. Never to be shown.
+    /// The file's bytes, for the store and for hashes. They are never to be shown.
     pub fn bytes(&self) -> &Rc<Vec<u8>> {
         &self.plain.bytes
     }
@@ -151,36 +155,8 @@ impl View {
         replacements: impl Iterator<Item = Replacement<'a>>,
         target: Target,
     ) -> Result<Self> {
-        let Masked { masks, map, .. } = self.masked();
-        let known: HashMap<&str, &Mask> =
-            masks.iter().map(|mask| (mask.placeholder.as_str(), mask)).collect();
-        let mut unmasked = vec![];
-        // The masks that the new text keeps, at their places in it.
-        let mut carried = vec![];
-        let mut masks_ahead = masks.iter().peekable();
-        // How far the old and the new text have been gone through.
-        let mut old_end = 0;
-        let mut new_end = 0;
-        for Replacement { range, text } in replacements {
-            let (Ok(start), Ok(end)) = (map.source(range.start), map.source(range.end)) else {
-                return Err(placeholder::split());
-            };
-            while let Some(mask) = masks_ahead.next_if(|mask| mask.secret.range.start < end) {
-                if mask.secret.range.end <= start {
-                    carried.push(moved(mask, mask.secret.range.start - old_end + new_end));
-                }
-            }
-            new_end += start - old_end;
-            let text = self.restored(text, &known, new_end, &mut carried)?;
-            old_end = end;
-            new_end += text.len();
-            target.admit_text(new_end)?;
-            unmasked.push(Replacement { range: start..end, text });
-        }
-        for mask in masks_ahead {
-            carried.push(moved(mask, mask.secret.range.start - old_end + new_end));
-        }
-        let changed = self.with_plain(self.plain.replace(unmasked.into_iter(), target)?);
+        let Unmasked { replacements, carried } = self.unmask(replacements, target)?;
+        let changed = self.with_plain(self.plain.replace(replacements.into_iter(), target)?);
         if !carried.is_empty() && !changed.still_masks(&carried, self) {
             return Err(placeholder::refusal(
                 "After this change a credential in the file would no longer be masked. \
@@ -270,6 +246,43 @@ impl View {
 
     fn value(&self, mask: &Mask) -> &str {
         &self.plain.text()[mask.secret.range.clone()]
+    }
+
+    /// Turns replacements in the view into replacements in the text under its masks.
+    fn unmask<'a>(
+        &self,
+        replacements: impl Iterator<Item = Replacement<'a>>,
+        target: Target,
+    ) -> Result<Unmasked<'a>> {
+        let Masked { masks, map, .. } = self.masked();
+        let known: HashMap<&str, &Mask> =
+            masks.iter().map(|mask| (mask.placeholder.as_str(), mask)).collect();
+        let mut unmasked = vec![];
+        let mut carried = vec![];
+        let mut masks_ahead = masks.iter().peekable();
+        // How far the old and the new text have been gone through.
+        let mut old_end = 0;
+        let mut new_end = 0;
+        for Replacement { range, text } in replacements {
+            let (Ok(start), Ok(end)) = (map.source(range.start), map.source(range.end)) else {
+                return Err(placeholder::split());
+            };
+            while let Some(mask) = masks_ahead.next_if(|mask| mask.secret.range.start < end) {
+                if mask.secret.range.end <= start {
+                    carried.push(moved(mask, mask.secret.range.start - old_end + new_end));
+                }
+            }
+            new_end += start - old_end;
+            let text = self.restored(text, &known, new_end, &mut carried)?;
+            old_end = end;
+            new_end += text.len();
+            target.admit_text(new_end)?;
+            unmasked.push(Replacement { range: start..end, text });
+        }
+        for mask in masks_ahead {
+            carried.push(moved(mask, mask.secret.range.start - old_end + new_end));
+        }
+        Ok(Unmasked { replacements: unmasked, carried })
     }
 
     /// New text with values in place of placeholders. It will stand at `offset`.

@@ -95,11 +95,19 @@ impl TextCap {
         if text.len() <= self.bytes && lines::count(&text) <= self.lines {
             return text;
         }
-        let (bytes, lines) = (self.bytes - GAP.len(), self.lines - RESERVED_LINES);
-        let start: usize = lines::each(&text).take(lines / 4 * 3).map(str::len).sum();
-        let end: usize = text.split_inclusive('\n').rev().take(lines / 4).map(str::len).sum();
-        let start = &text[..boundary_before(&text, start.min(bytes / 3 * 2))];
-        let end = &text[boundary_before(&text, text.len() - end.min(bytes / 3 - 3))..];
+        let bytes = self.bytes - GAP.len();
+        let lines = self.lines - RESERVED_LINES;
+
+        // The start gets three quarters of the lines, and two thirds of the bytes.
+        let first_lines = lines::each(&text).take(lines / 4 * 3);
+        let start_bytes = first_lines.map(str::len).sum::<usize>().min(bytes / 3 * 2);
+        let start = &text[..boundary_before(&text, start_bytes)];
+
+        // The end grows where it is cut within a character.
+        let most_end_bytes = bytes / 3 - (char::MAX.len_utf8() - 1);
+        let last_lines = text.split_inclusive('\n').rev().take(lines / 4);
+        let end_bytes = last_lines.map(str::len).sum::<usize>().min(most_end_bytes);
+        let end = &text[boundary_before(&text, text.len() - end_bytes)..];
         [start, GAP, end].concat()
     }
 }
@@ -112,11 +120,12 @@ pub fn budget(limits: &Settings) -> usize {
 /// Takes at least one line of `text`, whose first line is the one at `start`.
 pub fn take(text: &str, start: Position, room: Room, limits: &Settings) -> Window {
     let first_line = &text[..lines::end_after(text, 0)];
-    let (passed, _) = lines::split_after(first_line, start.1 - 1);
+    let (_, column) = start;
+    let (passed, _) = lines::split_after(first_line, column - 1);
     take_from(&text[passed.len()..], start, true, room, limits)
 }
 
-/// The same, of a text that begins at the column of `start`. Unless it `is_complete`, its last line
+/// As [`take`], but `text` begins at the column of `start`. Unless it `is_complete`, its last line
 /// goes on in the file.
 pub fn take_from(
     text: &str,

@@ -25,15 +25,11 @@ pub fn find(text: &[u8], known: &Known, found: &mut Vec<Secret>) {
         range: map.source_or_start(range.start)..map.source_or_start(range.end - 1) + 1,
         kind,
     };
-    found.extend(
-        find_as_it_stands(&plain, known)
-            .into_iter()
-            .filter(|secret| !secret.range.is_empty())
-            .map(in_text),
-    );
+    let in_plain = find_as_it_stands(&plain, known);
+    found.extend(in_plain.into_iter().filter(|secret| !secret.range.is_empty()).map(in_text));
 }
 
-/// `text` starts with an escape.
+/// The length of the control code at the start of `text`, whose first byte is an escape.
 fn code_length(text: &[u8]) -> usize {
     let [_, b'[', rest @ ..] = text else { return 1 };
     let numbers = run(rest, |byte| byte.is_ascii_digit() || b";:?".contains(&byte));

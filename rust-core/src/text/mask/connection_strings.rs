@@ -56,7 +56,8 @@ pub fn after_key(text: &[u8], equals: usize) -> Option<Secret> {
     let is_signature =
         is_one_of(&["sig"]) && text[..start].last().is_some_and(|last| b"?&;".contains(last));
     if is_signature || is_one_of(&["AccountKey", "SharedAccessKey"]) {
-        access_key(text, equals + 1 + usize::from(text[equals + 1..].starts_with(b" ")))
+        let is_spaced = text[equals + 1..].starts_with(b" ");
+        access_key(text, equals + 1 + usize::from(is_spaced))
     } else if is_one_of(&["password", "pwd", "passwd", "sslpassword"]) {
         listed_password(text, start..end, equals)
     } else {

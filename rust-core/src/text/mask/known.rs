@@ -17,6 +17,7 @@ use foldhash::fast::FixedState;
 
 use super::randomness::is_random;
 use super::{KNOWN, Secret, run};
+use crate::host::HASH_MULTIPLIER;
 
 const SHORTEST: usize = 12;
 /// The text is sampled so many bytes at a time, at steps that no value fits between.
@@ -51,7 +52,7 @@ pub struct Values {
 #[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Value {
     bytes: Vec<u8>,
-    /// The narrowest that it is written in.
+    /// The index of the narrowest of `ALPHABETS` that it is written in.
     alphabet: usize,
 }
 
@@ -139,11 +140,8 @@ impl Value {
 
     fn at(&self, text: &[u8], start: usize) -> Option<Occurrence> {
         let end = start + self.bytes.len();
-        text[start..].starts_with(&self.bytes).then_some(Occurrence {
-            alphabet: self.alphabet,
-            start,
-            end,
-        })
+        let is_there = text[start..].starts_with(&self.bytes);
+        is_there.then_some(Occurrence { alphabet: self.alphabet, start, end })
     }
 }
 
@@ -205,5 +203,5 @@ fn sample_at(text: &[u8], at: usize) -> Option<u64> {
 }
 
 fn slot(sample: u64) -> usize {
-    (sample.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - FILTER_BITS.ilog2())) as usize
+    (sample.wrapping_mul(HASH_MULTIPLIER) >> (u64::BITS - FILTER_BITS.ilog2())) as usize
 }

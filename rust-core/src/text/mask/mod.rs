@@ -74,8 +74,8 @@ pub fn find_also_encoded(text: &[u8], known: &Known) -> Vec<Secret> {
 
 /// Whether the lines that `within` touches, or those that could bear on them, hold a credential.
 pub fn is_any_near(text: &[u8], within: Range<usize>, known: &Known) -> bool {
-    let start = within.start.saturating_sub(keys::MOST_BYTES);
-    let end = text.len().min(within.end + keys::MOST_BYTES);
+    let start = within.start.saturating_sub(REACH_BYTES);
+    let end = text.len().min(within.end + REACH_BYTES);
     !find(&text[start..end], known).is_empty()
 }
 
@@ -110,7 +110,7 @@ pub fn without_known_values(text: Vec<u8>, known: &Known) -> Vec<u8> {
     kept
 }
 
-/// Of two at the same place, the kind of the first is kept.
+/// Sorts the credentials, and joins those that overlap under the kind of the first.
 fn joined(mut found: Vec<Secret>) -> Vec<Secret> {
     found.sort_by_key(|secret| (secret.range.start, std::cmp::Reverse(secret.range.end)));
     found.dedup_by(|next, last| {

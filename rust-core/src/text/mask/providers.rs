@@ -5,6 +5,8 @@ use Alphabet::{
 };
 
 pub const OWN_TOKEN_PREFIX: &str = "cordon_pat_";
+/// The kind of AWS's key ids, and of its secrets, which have no prefix.
+pub const AWS: &str = "aws";
 /// What stands in an Azure client secret after its first four characters.
 pub const AZURE_MARK: &str = "Q~";
 
@@ -57,7 +59,7 @@ pub const PROVIDERS: &[Provider] = &[
         format(&["cmVmd"], Alphanumeric, 59).shaped(Shape::Alone),
     ]),
     provider("atlassian", &[format(&["ATATT3", "ATCTT3"], Base64, 60)]),
-    provider("aws", &[
+    provider(AWS, &[
         format(&["AKIA", "ASIA", "ABIA", "ACCA"], Capitals, 16).shaped(Shape::Fixed),
         format(&["ABSKQmVkcm9j", "bedrock-api-key-"], Base64, 60),
     ]),

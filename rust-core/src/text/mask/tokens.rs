@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use memchr::{memchr_iter, memmem};
 
 use super::providers::Alphabet::{self, Base64, Capitals, Dotted, Hex};
-use super::providers::{AZURE_MARK, Format, PROVIDERS, Shape};
+use super::providers::{AWS, AZURE_MARK, Format, PROVIDERS, Shape};
 use super::{Secret, is_base64, is_example, keys, line_before, run};
 
 pub const JWT: &str = "jwt";
@@ -83,7 +83,7 @@ pub fn find(text: &[u8], found: &mut Vec<Secret>) {
     find_azure_secrets(text, found);
 }
 
-/// Their tildes break them into runs that are too short for the search above.
+/// Tildes break Azure's secrets into runs that are too short for the search in [`find`].
 fn find_azure_secrets(text: &[u8], found: &mut Vec<Secret>) {
     let mut passed = 0;
     for at in memchr_iter(b'~', text).map(|tilde| tilde.saturating_sub(1)) {
@@ -261,10 +261,10 @@ fn find_aws_secret(text: &[u8], start: usize, end: usize, found: &mut Vec<Secret
     let is_named = AWS_SECRET_NAMES.iter().any(|end| name.ends_with(end.as_bytes()))
         || name == b"value" && memmem::find(&above, b"SECRET_ACCESS_KEY").is_some();
     // Weaker signs only count for a value of just the right length.
-    let is_near_id = |id: &Secret| id.kind == "aws" && id.range.end + before.len() >= start;
+    let is_near_id = |id: &Secret| id.kind == AWS && id.range.end + before.len() >= start;
     let is_likely = value.len() == AWS_SECRET_LENGTH
         && (name.ends_with(b"secretkey") || found.last().is_some_and(is_near_id));
     if (is_named || is_likely) && !is_example(value) {
-        found.push(Secret { range: start..start + value.len(), kind: "aws" });
+        found.push(Secret { range: start..start + value.len(), kind: AWS });
     }
 }

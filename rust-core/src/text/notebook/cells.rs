@@ -8,6 +8,10 @@ use super::{Notebook, indentation};
 use crate::error::{Code, Result, counted, quoted};
 use crate::text::splice::Replacement;
 
+/// How many levels a cell and its fields are indented.
+const CELL_DEPTH: usize = 2;
+const FIELD_DEPTH: usize = 3;
+
 /// A notebook without cells, as Jupyter writes one.
 pub const EMPTY: &str =
     "{\n \"cells\": [],\n \"metadata\": {},\n \"nbformat\": 4,\n \"nbformat_minor\": 5\n}\n";
@@ -66,8 +70,7 @@ impl Notebook<'_> {
     ) -> Replacement<'static> {
         let old = &self.cells[index];
         let metadata = old.metadata.clone().map_or("{}", |range| &self.json[range]);
-        let text =
-            self.spelled(cell_type, old.id.as_deref().filter(|_| self.has_ids), metadata, source);
+        let text = self.spelled(cell_type, old.id.as_deref(), metadata, source);
         Replacement { range: old.range.clone(), text: text.into() }
     }
 
@@ -79,8 +82,8 @@ impl Notebook<'_> {
         id: &str,
         source: &str,
     ) -> Replacement<'static> {
-        let cell = self.spelled(cell_type, self.has_ids.then_some(id), "{}", source);
-        let comma = format!(",{}", self.line_break(2));
+        let cell = self.spelled(cell_type, Some(id), "{}", source);
+        let comma = format!(",{}", self.line_break(CELL_DEPTH));
         let (range, text) = match (self.cells.get(index), self.cells.last()) {
             (Some(next), _) => (next.range.start..next.range.start, cell + &comma),
             (None, Some(last)) => (last.range.end..last.range.end, comma + &cell),
@@ -112,7 +115,7 @@ impl Notebook<'_> {
         }
     }
 
-    /// A cell's JSON, with its keys in Jupyter's order.
+    /// A cell's JSON, with its keys in Jupyter's order. The id is left out where the format has none.
     fn spelled(
         &self,
         cell_type: CellType,
@@ -121,6 +124,7 @@ impl Notebook<'_> {
         source: &str,
     ) -> String {
         let is_code = cell_type == CellType::Code;
+        let id = if self.has_ids { id } else { None };
         let lines: Vec<String> = source.split_inclusive('\n').map(quote).collect();
         let fields = [
             ("cell_type", Some(quote(cell_type.name()))),
@@ -128,12 +132,12 @@ impl Notebook<'_> {
             ("id", id.map(quote)),
             ("metadata", Some(metadata.to_owned())),
             ("outputs", is_code.then(|| "[]".to_owned())),
-            ("source", Some(list(&lines, &self.step().repeat(3), self.step()))),
+            ("source", Some(list(&lines, &self.step().repeat(FIELD_DEPTH), self.step()))),
         ];
         let spell = |(key, value): (&str, Option<String>)| {
-            Some(format!("{}\"{key}\": {}", self.line_break(3), value?))
+            Some(format!("{}\"{key}\": {}", self.line_break(FIELD_DEPTH), value?))
         };
         let fields: Vec<String> = fields.into_iter().filter_map(spell).collect();
-        format!("{{{}{}}}", fields.join(","), self.line_break(2))
+        format!("{{{}{}}}", fields.join(","), self.line_break(CELL_DEPTH))
     }
 }

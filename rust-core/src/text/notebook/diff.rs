@@ -9,7 +9,8 @@ const MARK: &str = "── ";
 /// absent where there is no file.
 pub fn texts(path: &str, old: Option<&str>, new: Option<&str>) -> Option<[String; 2]> {
     let parse = |json: Option<_>| Notebook::at(path, json.unwrap_or(super::EMPTY));
-    let (before, after) = (parse(old)?, parse(new)?);
+    let before = parse(old)?;
+    let after = parse(new)?;
     let texts = [text_of(&before)?, text_of(&after)?];
     let shows_all = new.is_none() || brings_only_sources(&before, &after);
     (shows_all && texts[0] != texts[1]).then_some(texts)

@@ -26,6 +26,9 @@ const AS_PYTHON_WRITES: ParseOptions = ParseOptions {
     ..crate::settings::WITH_COMMENTS
 };
 
+/// Cells have had ids since version 4.5 of the format.
+const FIRST_MINOR_WITH_IDS: u32 = 5;
+
 pub struct Notebook<'a> {
     pub json: &'a str,
     pub cells: Vec<Cell>,
@@ -55,9 +58,9 @@ pub enum Output {
 }
 
 pub fn has_extension(path: &str) -> bool {
-    const EXTENSION: &str = "ipynb";
+    // The last letter rules out most paths, and spares them a copy of their extension.
     path.as_bytes().last().is_some_and(|last| last.eq_ignore_ascii_case(&b'b'))
-        && kind::extension(path) == EXTENSION
+        && kind::extension(path) == "ipynb"
 }
 
 impl<'a> Notebook<'a> {
@@ -67,7 +70,8 @@ impl<'a> Notebook<'a> {
     }
 
     pub fn parse(json: &'a str) -> Option<Self> {
-        Self::parse_leniently(json).filter(|_| !has_control_in_a_string(json))
+        let notebook = Self::parse_leniently(json)?;
+        if has_control_in_a_string(json) { None } else { Some(notebook) }
     }
 
     /// The parser lets a bare newline or tab in a string pass, and Jupyter does not.
@@ -87,7 +91,7 @@ impl<'a> Notebook<'a> {
             cells: cells.collect::<Option<_>>()?,
             list: range_of(list),
             language: named("language_info", "name").or_else(|| named("kernelspec", "language")),
-            has_ids: minor >= Some(5_u32),
+            has_ids: minor >= Some(FIRST_MINOR_WITH_IDS),
         })
     }
 
@@ -105,36 +109,36 @@ impl<'a> Notebook<'a> {
 
 impl Cell {
     fn parse(json: &str, cell: &Object) -> Option<Self> {
-        let outputs = cell.get_array("outputs").map_or(&[][..], |list| &list.elements);
-        let is_empty = |value: &Value| match value {
-            Value::Object(object) => object.properties.is_empty(),
-            Value::Array(array) => array.elements.is_empty(),
-            other => matches!(other, Value::NullKeyword(_)),
-        };
-        let mut others = cell
-            .properties
-            .iter()
-            .filter(|property| !matches!(property.name.as_str(), "cell_type" | "id" | "source"));
         // Readers disagree on which of two sources counts.
         let sources = cell.properties.iter().filter(|property| property.name.as_str() == "source");
         if sources.count() != 1 {
             return None;
         }
+        let outputs = cell.get_array("outputs").map_or(&[][..], |list| &list.elements);
+        let outputs = outputs.iter().filter_map(Value::as_object);
         let as_colab_keeps_it = || cell.get_object("metadata")?.get_string("id");
         Some(Self {
             range: range_of(cell),
             cell_type: CellType::named(&cell.get_string("cell_type")?.value)?,
             id: cell.get_string("id").or_else(as_colab_keeps_it).map(|id| id.value.to_string()),
             source: Strings::of_source(json, &cell.get("source")?.value)?,
-            outputs: outputs
-                .iter()
-                .filter_map(Value::as_object)
-                .flat_map(|one| parts(json, one))
-                .collect(),
+            outputs: outputs.flat_map(|output| parts(json, output)).collect(),
             metadata: cell.get_object("metadata").map(range_of),
-            is_bare: others.all(|property| is_empty(&property.value)),
+            is_bare: is_bare(cell),
         })
     }
+}
+
+/// Whether all of a cell's fields are empty but its type, its id and its source.
+fn is_bare(cell: &Object) -> bool {
+    let is_empty = |value: &Value| match value {
+        Value::Object(object) => object.properties.is_empty(),
+        Value::Array(array) => array.elements.is_empty(),
+        other => matches!(other, Value::NullKeyword(_)),
+    };
+    cell.properties.iter().all(|property| {
+        matches!(property.name.as_str(), "cell_type" | "id" | "source") || is_empty(&property.value)
+    })
 }
 
 /// Of the forms in which an output is stored, the plain text stands for all that are text.

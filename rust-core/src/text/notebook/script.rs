@@ -7,6 +7,9 @@ use super::{Cell, CellType, Notebook};
 use crate::text::lines;
 use crate::text::splice::Replacement;
 
+/// IPython's marks of a cell that is not in the notebook's own language.
+const OTHER_LANGUAGES: &[&str] = &["%%bash", "%%sh", "%%html", "%%sql", "%%writefile", "%%script"];
+
 pub struct Script {
     pub text: String,
     /// One for each cell that it has, in order.
@@ -46,11 +49,8 @@ impl Script {
     /// The code for a parser, without the lines that are commands to IPython.
     pub fn code(notebook: &Notebook) -> String {
         let is_code = |cell: &Cell| {
-            let is_other_language =
-                ["%%bash", "%%sh", "%%html", "%%sql", "%%writefile", "%%script"]
-                    .iter()
-                    .any(|magic| cell.source.text.starts_with(magic));
-            cell.cell_type == CellType::Code && !is_other_language
+            let starts_with = |magic: &&str| cell.source.text.starts_with(magic);
+            cell.cell_type == CellType::Code && !OTHER_LANGUAGES.iter().any(starts_with)
         };
         let script = Self::new(notebook, |_, cell| is_code(cell));
         let is_command = |line: &str| line.starts_with(['%', '!']);

@@ -12,25 +12,11 @@ use crate::text::mask::{self, Known, Secret};
 pub fn add(json: &str, known: &Known, mut found: Vec<Secret>) -> Vec<Secret> {
     let may_be_one = json.trim_start().starts_with('{')
         && memmem::find(json.as_bytes(), b"\"cell_type\"").is_some();
-    let Some(notebook) = may_be_one.then(|| Notebook::parse_leniently(json)).flatten() else {
+    if !may_be_one {
         return found;
-    };
-
-    // As one text, a value that is named in one cell is known in all.
-    let mut all = String::new();
-    let mut starts = vec![];
-    for (_, strings) in notebook.texts() {
-        starts.push((all.len(), strings));
-        all.extend([&strings.text, "\n"]);
     }
-    let mut in_cells = vec![];
-    for Secret { range, kind } in mask::find(all.as_bytes(), known) {
-        let (start, strings) =
-            starts[starts.partition_point(|(start, _)| *start <= range.start) - 1];
-        let places = strings.places_of(range.start - start..range.end - start);
-        in_cells.extend(places.into_iter().map(|range| Secret { range, kind }));
-    }
-    in_cells.sort_by_key(|secret| secret.range.start);
+    let Some(notebook) = Notebook::parse_leniently(json) else { return found };
+    let in_cells = find_in_cells(&notebook, known);
 
     let is_in_cells = |secret: &Secret| {
         let next = in_cells.partition_point(|other| other.range.end <= secret.range.start);
@@ -43,6 +29,26 @@ pub fn add(json: &str, known: &Known, mut found: Vec<Secret>) -> Vec<Secret> {
     }
     found.retain(|secret| !secret.range.is_empty());
     found.extend(in_cells);
+    found.sort_by_key(|secret| secret.range.start);
+    found
+}
+
+/// The credentials in the cells' sources and outputs, at their places in the JSON, in order.
+fn find_in_cells(notebook: &Notebook, known: &Known) -> Vec<Secret> {
+    // As one text, a value that is named in one cell is known in all.
+    let mut all = String::new();
+    let mut starts = vec![];
+    for (_, strings) in notebook.texts() {
+        starts.push((all.len(), strings));
+        all.extend([&strings.text, "\n"]);
+    }
+    let mut found = vec![];
+    for Secret { range, kind } in mask::find(all.as_bytes(), known) {
+        let next = starts.partition_point(|(start, _)| *start <= range.start);
+        let (start, strings) = starts[next - 1];
+        let places = strings.places_of(range.start - start..range.end - start);
+        found.extend(places.into_iter().map(|range| Secret { range, kind }));
+    }
     found.sort_by_key(|secret| secret.range.start);
     found
 }

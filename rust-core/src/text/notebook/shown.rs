@@ -17,7 +17,10 @@ use crate::text::window::{self, Room};
 const OUTPUT_CHARS: usize = 1000;
 const OUTPUT_LINES: usize = 20;
 const OUTPUT_LINE_CHARS: usize = 200;
+/// Room for the line above a cell.
 const HEADING_CHARS: usize = 60;
+const MOST_ID_CHARS: usize = 64;
+const MOST_MIME_TYPE_CHARS: usize = 80;
 
 #[derive(Serialize, JsonSchema)]
 pub struct ShownCell {
@@ -62,34 +65,40 @@ pub fn take(notebook: &Notebook, wanted: Wanted, mut room: Room, limits: &Settin
         if passed >= lines::count(&cell.source.text).max(1) {
             continue;
         }
-        let start = (line + passed, if line <= first_line { first_column } else { 1 });
+        let start_line = line + passed;
+        let start_column = if line <= first_line { first_column } else { 1 };
         let rest = &cell.source.text[lines::start_of(&cell.source.text, passed + 1)..];
-        let asked = &rest[..lines::start_of(rest, most_lines.saturating_add(1))];
-        let window = window::take(asked, start, room, limits);
+        let asked = lines::span(rest, 1, most_lines);
+        let window = window::take(asked, (start_line, start_column), room, limits);
         let is_cut = window.count < lines::count(rest);
-        room.take(&lines::numbered(&window.content, start.0));
-        let (chars, rows) =
-            if only.is_some() { (room.size / 2, usize::MAX) } else { (OUTPUT_CHARS, OUTPUT_LINES) };
-        let outputs = if is_cut { None } else { outputs_of(cell, chars, rows) };
-        let last_part =
+        room.take(&lines::numbered(&window.content, start_line));
+        let outputs = if is_cut {
+            None
+        } else if only.is_some() {
+            outputs_of(cell, room.size / 2, usize::MAX)
+        } else {
+            outputs_of(cell, OUTPUT_CHARS, OUTPUT_LINES)
+        };
+        // Blanks stand in for the heading, since only the size of this counts.
+        let besides_source =
             format!("{:HEADING_CHARS$}\n\n{}", "", outputs.as_deref().unwrap_or_default());
         // A cell that does not fit is left whole for the next window.
-        if !shown.cells.is_empty() && (is_cut || !room.has_place_for(&last_part)) {
-            return Shown { next_line: Some(start.0), is_whole: false, ..shown };
+        if !shown.cells.is_empty() && (is_cut || !room.has_place_for(&besides_source)) {
+            return Shown { next_line: Some(start_line), is_whole: false, ..shown };
         }
-        room.take(&last_part);
+        room.take(&besides_source);
         most_lines -= window.count;
         shown.is_whole &= !window.has_cut_line;
         shown.cells.push(ShownCell {
             cell: index + 1,
             cell_type: cell.cell_type,
-            id: cell.id.as_deref().map(|id| lines::split_after(id, 64).0.into()),
-            line: start.0,
+            id: cell.id.as_deref().map(|id| lines::split_after(id, MOST_ID_CHARS).0.into()),
+            line: start_line,
             source: window.content.into(),
             outputs: outputs.map(Into::into),
         });
         if is_cut {
-            return Shown { next_line: Some(start.0 + window.count), is_whole: false, ..shown };
+            return Shown { next_line: Some(start_line + window.count), is_whole: false, ..shown };
         }
     }
     shown
@@ -102,7 +111,8 @@ fn outputs_of(cell: &Cell, most_chars: usize, most_lines: usize) -> Option<Strin
         match output {
             Output::Text(strings) => rows.extend(strings.text.lines().map(as_last_drawn)),
             Output::Other(mime_type) => {
-                rows.push(format!("[{}]", lines::excerpt(&on_one_line(mime_type), 0, 80)))
+                let name = on_one_line(mime_type);
+                rows.push(format!("[{}]", lines::excerpt(&name, 0, MOST_MIME_TYPE_CHARS)));
             }
         }
     }

@@ -76,11 +76,11 @@ impl Strings {
             .collect();
         let spell = |line: &str| known.get(line).map_or_else(|| quote(line), ToString::to_string);
         let lines: Vec<String> = text.split_inclusive('\n').map(spell).collect();
-        let (Some(first), Some(last), false) =
-            (self.literals.first(), self.literals.last(), lines.is_empty())
-        else {
+        if lines.is_empty() || self.literals.is_empty() {
             return list(&lines, indentation(json, self.range.start), step);
-        };
+        }
+        let first = &self.literals[0];
+        let last = &self.literals[self.literals.len() - 1];
         let opening = &json[self.range.start..first.start];
         let comma = match self.literals.get(1) {
             Some(second) => json[first.end..second.start].to_owned(),

@@ -1,7 +1,7 @@
 //! The `*** Begin Patch` format.
 
 use super::unified::HunkHeader;
-use super::{FilePatch, Hunk, Line, invalid};
+use super::{FilePatch, Hunk, Line, indent_of, invalid};
 use crate::error::{Result, quoted};
 
 /// A line that starts with `***`. Some have a path.
@@ -27,8 +27,7 @@ pub fn parse<'a>(lines: &[&'a str]) -> Result<Vec<FilePatch<'a>>> {
         let problem = "is its last, but not *** End Patch, so it may have been cut short";
         return Err(invalid(lines.len() - 1, problem));
     };
-    let indent = |line: &str| line.len() - line.trim_start().len();
-    let has_padded_markers = indent(lines[start]) > 0 || indent(lines[end]) > 0;
+    let has_padded_markers = indent_of(lines[start]) > 0 || indent_of(lines[end]) > 0;
 
     let mut files: Vec<FilePatch> = vec![];
     for (index, line) in lines.iter().enumerate().take(end).skip(start) {
@@ -36,7 +35,7 @@ pub fn parse<'a>(lines: &[&'a str]) -> Result<Vec<FilePatch<'a>>> {
         // padded too.
         let is_in_hunk =
             files.last().is_some_and(|file| file.from.is_some() && !file.hunks.is_empty());
-        let is_context = is_in_hunk && indent(line) == 1 && !has_padded_markers;
+        let is_context = is_in_hunk && indent_of(line) == 1 && !has_padded_markers;
         let marker = if is_context { None } else { Marker::parse(line) };
         read_line(&mut files, line, marker).map_err(|problem| invalid(index, problem))?;
     }
@@ -132,7 +131,7 @@ fn add_line<'a>(file: &mut FilePatch<'a>, line: &'a str) -> Result<(), &'static 
     if line.starts_with("\\ No newline") {
         return Ok(());
     }
-    let parsed = Line::parse(line).unwrap_or(Line::bare(line));
+    let parsed = Line::parse_leniently(line);
     if is_new_file && parsed.sign != b'+' && !line.is_empty() {
         return Err("is in a new file, but does not start with +");
     }

@@ -17,7 +17,8 @@ pub fn pair(text: &str) -> (String, String) {
     if let Some((first, rest)) = quoted(text) {
         return (first, name(rest.trim_start()).unwrap_or_default());
     }
-    let middle = Some(text.len() / 2).filter(|middle| text.as_bytes().get(*middle) == Some(&b' '));
+    let half = text.len() / 2;
+    let middle = (text.as_bytes().get(half) == Some(&b' ')).then_some(half);
     let at = text.find(" \"").or(middle).or(text.find(" b/")).or(text.find(' ')).unwrap_or(0);
     let second = text.get(at + 1..).unwrap_or_default();
     (text[..at].to_owned(), quoted(second).map_or(second.to_owned(), |(name, _)| name))

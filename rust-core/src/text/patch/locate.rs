@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 
 use memchr::memmem;
 
-use super::Hunk;
+use super::{Hunk, indent_of};
 use crate::text::fold;
 
 const MOST_PLACES: usize = 100;
@@ -43,7 +43,7 @@ impl Tolerance {
     /// From the strictest.
     const ALL: [Self; 4] = [Self::Exact, Self::TrailingSpace, Self::Indentation, Self::Typography];
 
-    /// In the words of a warning.
+    /// What it overlooks, in the words of a warning.
     pub fn overlooked(self) -> Option<&'static str> {
         match self {
             Self::Exact => None,
@@ -112,7 +112,9 @@ impl<'a> Locator<'a> {
         let expected = if hunk.is_at_end { total.checked_sub(old.len()) } else { hunk.stated };
         let is_as_stated = expected.is_some_and(|at| self.is_at(old, at, Tolerance::Exact));
         let heading = if has_unique_anchor { Some(anchor_line) } else { self.unique_heading(hunk) };
-        if let Some(heading) = heading.filter(|_| !is_as_stated && !hunk.is_at_end)
+        if !is_as_stated
+            && !hunk.is_at_end
+            && let Some(heading) = heading
             && let Some(location) = self.only_loosely_under(heading, old, from)
         {
             return Ok(location);
@@ -161,9 +163,8 @@ impl<'a> Locator<'a> {
     /// Lines that were sent at the wrong depth can match another function's exactly. Their one place
     /// in the block that the hunk names outranks that.
     fn only_loosely_under(&self, heading: usize, old: &[&str], from: usize) -> Option<Location> {
-        let depth = |line: &str| line.len() - line.trim_start().len();
-        let is_outside =
-            |line: &&str| !line.trim().is_empty() && depth(line) <= depth(self.lines[heading]);
+        let depth = indent_of(self.lines[heading]);
+        let is_outside = |line: &&str| !line.trim().is_empty() && indent_of(line) <= depth;
         let inside = self.lines[heading + 1..].iter().take_while(|line| !is_outside(line)).count();
         let under = |tolerance| {
             let places = self.find(old, tolerance, from.max(heading + 1));

@@ -114,9 +114,10 @@ impl<'a> Line<'a> {
         }
     }
 
-    /// A line of context that was sent without its space. If it is not one, its hunk fits nowhere.
-    fn bare(line: &'a str) -> Self {
-        Self { sign: b' ', text: line, has_newline: true }
+    /// Takes a line without a sign for context that was sent without its space. If it is not, its
+    /// hunk fits nowhere.
+    fn parse_leniently(line: &'a str) -> Self {
+        Self::parse(line).unwrap_or(Self { sign: b' ', text: line, has_newline: true })
     }
 
     /// The text as a view has it, without the CRs of its ending.
@@ -148,6 +149,11 @@ fn split_lines(text: &str) -> Result<Vec<&str>> {
         }
     }
     Ok(lines)
+}
+
+/// How many bytes of blank space a line starts with.
+fn indent_of(line: &str) -> usize {
+    line.len() - line.trim_start().len()
 }
 
 /// `index` counts the patch's lines from 0.

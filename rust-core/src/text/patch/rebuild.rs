@@ -42,9 +42,12 @@ pub fn rebuild(
     let mut has_bom = view.has_bom();
     for PlacedHunk { hunk, lines, tolerance } in placed {
         builder.keep_until(lines.start);
-        let is_loose = *tolerance >= Tolerance::Indentation;
-        let reindenter = is_loose.then(|| Reindenter::new(hunk, &old[lines.clone()], view.text()));
-        builder.add_hunk(hunk, reindenter.flatten());
+        let reindenter = if *tolerance >= Tolerance::Indentation {
+            Reindenter::new(hunk, &old[lines.clone()], view.text())
+        } else {
+            None
+        };
+        builder.add_hunk(hunk, reindenter);
         let had_bom = hunk.old_lines().next().is_some_and(|line| line.text.starts_with(BOM));
         if lines.start == 0 && had_bom == view.has_bom() {
             has_bom = hunk.new_lines().next().is_some_and(|line| line.text.starts_with(BOM));

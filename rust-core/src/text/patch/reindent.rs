@@ -34,7 +34,10 @@ impl<'a> Reindenter<'a> {
 /// Context that lacks a single space was sent without its sign, and not at another depth.
 fn pair<'a>(line: usize, sent: &Line<'a>, in_file: &'a str) -> Option<Pair<'a>> {
     let (indent, body) = split_indent(sent.plain());
+    if body.is_empty() {
+        return None;
+    }
     let (file, _) = split_indent(in_file);
     let lacks_sign = sent.sign == b' ' && file.strip_prefix(' ') == Some(indent);
-    (!body.is_empty()).then_some(Pair { line, sent: if lacks_sign { file } else { indent }, file })
+    Some(Pair { line, sent: if lacks_sign { file } else { indent }, file })
 }

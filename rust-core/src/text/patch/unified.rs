@@ -183,7 +183,7 @@ fn read_hunk<'a>(lines: &[&'a str], index: usize) -> Result<(Hunk<'a>, usize)> {
     let length = length_by_look(rest, counted);
     for line in &rest[..length] {
         if !line.starts_with("\\ ") {
-            hunk.lines.push(Line::parse(line).unwrap_or(Line::bare(line)));
+            hunk.lines.push(Line::parse_leniently(line));
             continue;
         }
         // The line is `\ No newline at end of file`.

@@ -26,6 +26,7 @@ fn literal(mut cursor: Cursor) -> Option<(Literal, Class)> {
         programs.iter().any(|name| memmem::find(before, name.as_bytes()).is_some())
     };
 
+    // The cursor is at a cue, which may be the middle of a word: the `rer ` of `Bearer `.
     if follows("bea") && cursor.take("rer ") || before.ends_with(b"Ba") && cursor.take("sic ") {
         return Some((cursor.word(Form::Amid)?, Class::Token));
     }
@@ -37,7 +38,7 @@ fn literal(mut cursor: Cursor) -> Option<(Literal, Class)> {
     } else if cursor.take(" -p ") {
         let takes_password =
             follows("sshpass") || runs(&[" login", "mongo", "sqlcmd", "mosquitto_"]);
-        takes_password.then(|| cursor.argument(Form::Alone))?
+        if takes_password { cursor.argument(Form::Alone) } else { None }
     } else if cursor.take(" -p") && runs(&["mysql", "mariadb"])
         || cursor.take(" -a ") && runs(&["redis-cli"])
     {

@@ -55,7 +55,7 @@ pub fn find(text: &[u8], found: &mut Vec<Secret>) {
     });
 }
 
-/// The same judgement, for a name and a value that a parser has taken apart.
+/// Judges as [`find`] does a name and a value that a parser has taken apart.
 pub fn is_named_credential(name: &str, value: &str) -> bool {
     name::class_of(name)
         .is_some_and(|class| value::is_credential(value.as_bytes(), Form::Quoted, class))

@@ -44,7 +44,7 @@ pub fn literal_after(text: &[u8], name: &Name) -> Option<(Literal, Class)> {
     } else if is_quoted && cursor.take(",") {
         next_argument(cursor, name, before)
     } else if before.ends_with(b"${") {
-        cursor.take_any(&[":-", ":=", ":"]).then(|| cursor.word(Form::Setting))?.map(certain)
+        shell_default(cursor).map(certain)
     } else if let Some(literal) = after_type(cursor) {
         Some(certain(literal))
     } else if let Some(found) = below_yaml_key(cursor, before) {
@@ -67,6 +67,7 @@ fn is_part_of_something_else(before: &[u8], mut cursor: Cursor, is_quoted: bool)
     }
 }
 
+/// For a place where a value is what its name says, so that even a word counts.
 fn certain(literal: Literal) -> (Literal, Class) {
     (literal, Class::Password)
 }
@@ -79,18 +80,31 @@ fn doubtful(literal: Literal) -> (Literal, Class) {
 /// The value in `"USER", "VALUE"`.
 pub fn second_string(mut cursor: Cursor) -> Option<Literal> {
     cursor.at = string(cursor)?.range.end;
-    (cursor.take_quote() && cursor.take(",")).then(|| string(cursor))?
+    if cursor.take_quote() && cursor.take(",") { string(cursor) } else { None }
+}
+
+/// The value in `${NAME:-VALUE}`.
+fn shell_default(mut cursor: Cursor) -> Option<Literal> {
+    if cursor.take_any(&[":-", ":=", ":"]) { cursor.word(Form::Setting) } else { None }
 }
 
 /// A word that stands alone on the line below `NAME:` or `NAME: |`.
 fn below_yaml_key(mut cursor: Cursor, before: &[u8]) -> Option<(Literal, Class)> {
-    cursor.take(":").then(|| opener(before))??;
+    if !cursor.take(":") || opener(before).is_none() {
+        return None;
+    }
     cursor.take_blanks();
     let is_block = cursor.take_any(&BLOCK_SIGNS);
     let is_indented = cursor.take_line_end() && cursor.take_blanks();
-    let literal = is_indented.then(|| cursor.last_word(Form::Alone))??;
+    if !is_indented {
+        return None;
+    }
+    let literal = cursor.last_word(Form::Alone)?;
     let is_key = cursor.text[literal.range.end - 1] == b':';
-    (!is_key).then(|| if is_block { certain(literal) } else { doubtful(literal) })
+    if is_key {
+        return None;
+    }
+    Some(if is_block { certain(literal) } else { doubtful(literal) })
 }
 
 /// Steps over YAML's `&name `.
@@ -136,7 +150,10 @@ fn assigned(mut cursor: Cursor, name: &Name, before: &[u8], is_spaced: bool) -> 
 
 /// `("USER", "VALUE")` and `("VALUE")`, also where a formatter has wrapped them.
 fn in_parentheses(mut cursor: Cursor) -> Option<Literal> {
-    cursor.take("(").then(|| second_string(cursor).or_else(|| string(cursor)))?
+    if !cursor.take("(") {
+        return None;
+    }
+    second_string(cursor).or_else(|| string(cursor))
 }
 
 /// A value that only a blank parts from its name.
@@ -186,13 +203,13 @@ fn after_type(mut cursor: Cursor) -> Option<Literal> {
     } else {
         return None;
     }
-    cursor.take("=").then(|| string(cursor))?
+    if cursor.take("=") { string(cursor) } else { None }
 }
 
 /// `<NAME>VALUE</NAME>` and `<entry key="NAME">VALUE</entry>`.
 fn in_element(mut cursor: Cursor, before: &[u8], is_quoted: bool) -> Option<Literal> {
     let is_tag = is_quoted || matches!(before, [.., b'<' | b':']);
-    (is_tag && cursor.take(">")).then(|| cursor.element_text())?
+    if is_tag && cursor.take(">") { cursor.element_text() } else { None }
 }
 
 /// A name and its value as two fields, on one line or on two: `key="NAME" value="VALUE"`, the same
@@ -220,7 +237,7 @@ fn in_value_field(mut cursor: Cursor) -> Option<Literal> {
     cursor.quoted().or_else(|| cursor.last_word(Form::Alone))
 }
 
-/// A variable has each of them once at most.
+/// Steps over the fields before a Terraform variable's `default`. It has each once at most.
 fn past_variable_fields(mut cursor: Cursor) -> Cursor {
     for _ in 0..VARIABLE_FIELDS.len() {
         if !cursor.take_any(&VARIABLE_FIELDS) {
