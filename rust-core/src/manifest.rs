@@ -29,6 +29,7 @@ pub fn manifest() -> Value {
     };
     let tools: Vec<Value> = tools::registry().0.iter().map(&mut tool).collect();
     let commands: Vec<Value> = crate::commands::registry().0.iter().map(tool).collect();
+    // Asking for a type's schema adds it to the generator's definitions.
     _ = [
         sent.subschema_for::<Step>(),
         sent.subschema_for::<Reply>(),

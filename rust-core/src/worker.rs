@@ -1,4 +1,5 @@
-//! Runs the jobs that calls hand out. A worker keeps no state but what it has compiled.
+//! Runs the jobs that calls hand out. Between jobs a worker keeps only what it can make again: its
+//! workspace and its scanner.
 
 use std::rc::Rc;
 

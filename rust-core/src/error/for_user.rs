@@ -1,7 +1,7 @@
 //! A message is written once, for a model, which has to go to the user for some things. These turns
 //! of phrase make it one for that user.
 
-/// The first that fits a place counts.
+/// Each phrase with its replacement. They are applied in this order.
 #[rustfmt::skip]
 const PHRASES: &[(&str, &str)] = &[
     (", and tell the user if it keeps failing", ""),
@@ -25,9 +25,11 @@ const PHRASES: &[(&str, &str)] = &[
 
 /// Whatever stands in quotes is a path or the caller's own text, and stays.
 pub fn reworded(message: &str) -> String {
-    let reword = |(index, part): (usize, &str)| match index % 2 {
-        0 => PHRASES.iter().fold(part.to_owned(), |text, (old, new)| text.replace(old, new)),
-        _ => part.to_owned(),
-    };
-    message.split('"').enumerate().map(reword).collect::<Vec<_>>().join("\"")
+    let mut parts: Vec<String> = message.split('"').map(str::to_owned).collect();
+    for unquoted in parts.iter_mut().step_by(2) {
+        for (old, new) in PHRASES {
+            *unquoted = unquoted.replace(old, new);
+        }
+    }
+    parts.join("\"")
 }

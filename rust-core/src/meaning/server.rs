@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use memchr::memmem;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -100,7 +101,7 @@ impl LanguageServer<'_> {
         Ok(Some(found))
     }
 
-    /// Also gives the number of edits.
+    /// The change that gives the subject its new name, and the number of edits in it.
     pub async fn rename(
         &self,
         subject: &Subject,
@@ -159,7 +160,8 @@ impl LanguageServer<'_> {
             patience_ms: PATIENCE_MS,
         };
         match editor.ask(lookup).await {
-            Ok(looked) => Ok(Some(looked).filter(|looked| !looked.spots.is_empty())),
+            Ok(looked) if looked.spots.is_empty() => Ok(None),
+            Ok(looked) => Ok(Some(looked)),
             Err(Unanswered::Cancelled) => Err(Error::cancelled()),
             Err(Unanswered::Late | Unanswered::Failed) => Ok(None),
         }
@@ -190,9 +192,11 @@ fn replacements<'a>(
         else {
             return Err(if view.has_masks() { placeholder::split() } else { outdated(path) });
         };
-        let near = start.saturating_sub(name.len()).max(lines::start_before(text, start))
-            ..(end + name.len()).min(text.len());
-        if start > end || memchr::memmem::find(&text.as_bytes()[near], name.as_bytes()).is_none() {
+        let near_start = start.saturating_sub(name.len()).max(lines::start_before(text, start));
+        let near_end = text.len().min(end + name.len());
+        if start > end
+            || memmem::find(&text.as_bytes()[near_start..near_end], name.as_bytes()).is_none()
+        {
             return Err(outdated(path));
         }
         all.push(Replacement { range: start..end, text: with_plain_endings(new) });

@@ -16,7 +16,7 @@ const FILES_A_JOB: usize = 8;
 #[derive(Serialize, Deserialize)]
 pub struct Holder {
     pub path: String,
-    /// Its view.
+    /// The text of the file's view.
     pub text: String,
     /// The lines, if a language server has named them.
     pub lines: Option<Vec<usize>>,
@@ -41,17 +41,17 @@ pub struct UsesJob {
 impl Job for UsesJob {
     const NAME: &str = "uses";
     const PARSES: bool = true;
-    /// And whether every file was parsed.
+    /// The uses, and whether every file was parsed.
     type Output = (Vec<Use>, bool);
 }
 
-/// In order. Also says whether every file was parsed.
+/// The uses of `name` in order of path and line, and whether every file was parsed.
 pub async fn find(
     walker: Walker<'_>,
     name: &str,
     holders: impl Iterator<Item = Holder>,
 ) -> Result<(Vec<Use>, bool)> {
-    let patience_ms = (walker.workspace.settings().search_seconds * 1000.0) as u64;
+    let patience_ms = walker.workspace.settings().search_ms();
     let line_width = scan::line_width(walker.workspace);
     let mut queue = JobQueue::new(walker.workers, patience_ms);
     let mut holders = holders.peekable();
@@ -85,43 +85,36 @@ impl UsesJob {
         (found.into_iter().flatten().collect(), is_complete)
     }
 
-    /// `None` if the parser gave up.
-    fn within(
-        &self,
-        host: &dyn Host,
-        Holder { path, text, lines: named }: &Holder,
-    ) -> Option<Vec<Use>> {
+    /// The uses in one file. `None` if the parser gave up.
+    fn within(&self, host: &dyn Host, holder: &Holder) -> Option<Vec<Use>> {
+        let Holder { path, text, .. } = holder;
         let parsed = languages::code_in(path, text);
         let code = parsed.as_ref().map_or(text.as_str(), |(_, code)| code);
         let language = parsed.as_ref().map(|(language, _)| *language);
-        let mut numbers = match named {
+        let mut numbers = match &holder.lines {
             Some(numbers) => numbers.clone(),
-            None => lines::numbers_at(
-                code,
-                extract::identifiers(host, language?, code, &self.name)?.into_iter(),
-            )
-            .collect(),
+            None => {
+                let offsets = extract::identifiers(host, language?, code, &self.name)?;
+                lines::numbers_at(code, offsets.into_iter()).collect()
+            }
         };
+        if numbers.is_empty() {
+            return Some(vec![]);
+        }
         numbers.sort_unstable();
         numbers.dedup();
-        let symbols = language
-            .filter(|_| !numbers.is_empty())
-            .and_then(|language| extract::symbols(host, language, code));
+
+        let symbols = language.and_then(|language| extract::symbols(host, language, code));
+        let symbols = symbols.unwrap_or_default();
         let rows: Vec<&str> = code.lines().collect();
         let describe = |line: usize| {
             let row = rows.get(line - 1)?.trim();
-            let around = symbols
-                .iter()
-                .flatten()
-                .rfind(|symbol| (symbol.line..=symbol.end_line).contains(&line));
-            let text = lines::excerpt(row, row.find(&self.name).unwrap_or(0), self.line_width)
-                .into_owned();
-            Some(Use {
-                path: path.clone(),
-                line,
-                text,
-                symbol: around.map(|symbol| symbol.id(path)),
-            })
+            let name_start = row.find(&self.name).unwrap_or(0);
+            let text = lines::excerpt(row, name_start, self.line_width).into_owned();
+            let around =
+                symbols.iter().rfind(|symbol| (symbol.line..=symbol.end_line).contains(&line));
+            let symbol = around.map(|symbol| symbol.id(path));
+            Some(Use { path: path.clone(), line, text, symbol })
         };
         Some(numbers.into_iter().filter_map(describe).collect())
     }

@@ -61,14 +61,13 @@ impl FitJob {
 
 /// An image that fits is decoded too, which is the only proof that it is whole.
 fn fit(bytes: &[u8], format: ImageFormat) -> ImageResult<Fitted> {
-    if imagesize::blob_size(bytes)
-        .is_ok_and(|size| size.width as u64 * size.height as u64 > MOST_PIXELS)
-    {
+    let pixels = imagesize::blob_size(bytes).map(|size| size.width as u64 * size.height as u64);
+    if pixels.is_ok_and(|pixels| pixels > MOST_PIXELS) {
         return Ok(Fitted::TooManyPixels);
     }
     let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder()?;
     let (width, height) = decoder.dimensions();
-    // In case the decoder reads the header otherwise.
+    // The decoder may find another size in the header than the check above did.
     Limits::default().reserve(decoder.total_bytes())?;
     let orientation = decoder.orientation()?;
     let image = DynamicImage::from_decoder(decoder)?;

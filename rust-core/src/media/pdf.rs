@@ -76,7 +76,7 @@ impl Pdfs<'_> {
             patience_ms: PATIENCE_MS,
             most_memory_bytes: MOST_MEMORY_BYTES,
         };
-        Ok(Extracted::Nothing(match self.0.ask(question).await {
+        let reason = match self.0.ask(question).await {
             Ok(PdfAnswer::Pages(pages)) => return Ok(masked(pages, masking)),
             Ok(PdfAnswer::NeedsPassword) => "The PDF needs a password, so its text cannot be read.",
             Ok(PdfAnswer::Damaged) | Err(Unanswered::Failed) => {
@@ -86,7 +86,8 @@ impl Pdfs<'_> {
                 "The PDF's text takes too much time or memory to get out. Try other pages."
             }
             Err(Unanswered::Cancelled) => return Err(Error::cancelled()),
-        }))
+        };
+        Ok(Extracted::Nothing(reason))
     }
 }
 
@@ -105,12 +106,15 @@ pub fn page_range(sent: Option<&str>) -> Result<RangeInclusive<u32>> {
 }
 
 fn masked(PdfPages { total, texts }: PdfPages, masking: &Masking) -> Extracted {
-    let ended = |page: &String| {
-        with_plain_endings(page.replace(PAGE_BREAK, " ").trim_end()).into_owned() + "\n"
-    };
-    let all: String = texts.iter().map(|page| format!("{}{PAGE_BREAK}", ended(page))).collect();
+    let mut all = String::new();
+    for page in texts {
+        let page = page.replace(PAGE_BREAK, " ");
+        all.push_str(&with_plain_endings(page.trim_end()));
+        all.extend(['\n', PAGE_BREAK]);
+    }
     let masked = Masked::new(&all, masking.masks(&all)).text;
-    let texts =
-        masked.as_deref().unwrap_or(&all).split_terminator(PAGE_BREAK).map(str::to_owned).collect();
-    Extracted::Masked { pages: PdfPages { total, texts }, holds_credential: masked.is_some() }
+    let holds_credential = masked.is_some();
+    let shown = masked.unwrap_or(all);
+    let texts = shown.split_terminator(PAGE_BREAK).map(str::to_owned).collect();
+    Extracted::Masked { pages: PdfPages { total, texts }, holds_credential }
 }

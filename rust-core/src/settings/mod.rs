@@ -28,6 +28,8 @@ pub const WITH_COMMENTS: ParseOptions = ParseOptions {
 };
 
 const MIB: usize = 1 << 20;
+/// Sizes stay well inside what a 32-bit memory can add up.
+const LARGEST_SIZE: usize = 1024 * MIB;
 const LEAST_TEXT_CHARS: usize = 500;
 
 macro_rules! settings {
@@ -170,8 +172,12 @@ impl Settings {
         Ok(settings)
     }
 
+    /// `limits.searchSeconds` in milliseconds.
+    pub fn search_ms(&self) -> u64 {
+        (self.search_seconds * 1000.0) as u64
+    }
+
     fn check(&self) -> Result<()> {
-        // Sizes stay well inside what a 32-bit memory can add up.
         let sizes = [
             ("limits.maxFileBytes", self.max_file_bytes),
             ("limits.defaultLines", self.default_lines),
@@ -181,8 +187,8 @@ impl Settings {
             ("limits.maxEdits", self.max_edits),
             ("limits.maxPatternChars", self.max_pattern_chars),
         ];
-        if let Some((key, _)) = sizes.iter().find(|(_, size)| !(1..=1024 * MIB).contains(size)) {
-            return Err(invalid(key, &format!("it must be from 1 to {}", 1024 * MIB)));
+        if let Some((key, _)) = sizes.iter().find(|(_, size)| !(1..=LARGEST_SIZE).contains(size)) {
+            return Err(invalid(key, &format!("it must be from 1 to {LARGEST_SIZE}")));
         }
         if (1..LEAST_TEXT_CHARS).contains(&self.max_text_chars) {
             return Err(invalid(

@@ -59,6 +59,12 @@ pub struct BlockText {
     pub own: Range<usize>,
 }
 
+impl Source {
+    pub fn block_count(&self) -> usize {
+        self.size.div_ceil(BLOCK_BYTES as u64) as usize
+    }
+}
+
 impl<'a> Blocks<'a> {
     pub fn open(
         host: &'a dyn Host,
@@ -71,16 +77,10 @@ impl<'a> Blocks<'a> {
             return Err(Trouble::Changed);
         }
         let mut masking = workspace.masking(&source.real);
-        masking
-            .known
-            .0
-            .extend(Values::among(source.learned.iter().map(Vec::as_slice)).map(Rc::new));
+        let learned = Values::among(source.learned.iter().map(Vec::as_slice));
+        masking.known.0.extend(learned.map(Rc::new));
         let encoding = Encoding::for_label(source.encoding.as_bytes()).unwrap_or(UTF_8);
         Ok(Self { file, source, encoding, masking, buffer: vec![0; BLOCK_BYTES + REACH] })
-    }
-
-    pub fn count(&self) -> usize {
-        self.source.size.div_ceil(BLOCK_BYTES as u64) as usize
     }
 
     pub fn newline(&self) -> &'static [u8] {
@@ -107,7 +107,8 @@ impl<'a> Blocks<'a> {
             |offset: u64| view.place_of_byte(lead + offset.saturating_sub(read.start) as usize);
         let own = place(own.start)..place(own.end);
         let is_first = read.start == self.source.bom.len() as u64;
-        let safe = around(view.text(), &own, is_first, read.end == self.source.size);
+        let is_last = read.end == self.source.size;
+        let safe = around(view.text(), &own, is_first, is_last);
         Ok(BlockText { own: own.start - safe.start..own.end - safe.start, view, safe })
     }
 
@@ -125,7 +126,8 @@ impl<'a> Blocks<'a> {
         bytes.resize(lead + read.end.saturating_sub(read.start) as usize, 0);
         fill(&self.file, &mut bytes[lead..], read.start)?;
         let view = View::new(bytes.into(), self.encoding, self.masking.clone());
-        Ok((view.map_err(|error| Trouble::Encoding(error.to_string()))?, read))
+        let view = view.map_err(|error| Trouble::Encoding(error.to_string()))?;
+        Ok((view, read))
     }
 
     fn range(&self, index: usize) -> Range<u64> {
@@ -157,15 +159,13 @@ fn around(text: &str, own: &Range<usize>, is_first: bool, is_last: bool) -> Rang
     let inner_start = boundary_before(text, mask::REACH_BYTES.min(own.start));
     let inner_end =
         boundary_before(text, text.len().saturating_sub(mask::REACH_BYTES).max(own.end));
-    let start = match lines::end_after(text, if is_first { 0 } else { inner_start }) + 1 {
-        line_start if line_start <= own.start => line_start,
-        _ => inner_start,
-    };
-    let end = match lines::start_before(text, inner_end) {
-        _ if is_last => text.len(),
-        line_start if line_start >= own.end => line_start,
-        _ => inner_end,
-    };
+    let first_line_start = lines::end_after(text, if is_first { 0 } else { inner_start }) + 1;
+    let start = if first_line_start <= own.start { first_line_start } else { inner_start };
+    if is_last {
+        return start..text.len();
+    }
+    let last_line_start = lines::start_before(text, inner_end);
+    let end = if last_line_start >= own.end { last_line_start } else { inner_end };
     start..end
 }
 

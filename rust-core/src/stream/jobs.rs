@@ -109,7 +109,8 @@ impl LearnJob {
         let blocks = Blocks::open(host, workspace, &self.source)?;
         let mut values = BTreeSet::new();
         for index in self.blocks {
-            values.extend(blocks.view(index)?.0.telling_values().map(<[u8]>::to_vec));
+            let (view, _) = blocks.view(index)?;
+            values.extend(view.telling_values().map(<[u8]>::to_vec));
         }
         Ok(values.into_iter().collect())
     }
@@ -124,7 +125,7 @@ impl ExcerptJob {
     ) -> Result<Excerpt, Trouble> {
         let blocks = Blocks::open(host, workspace, &self.source)?;
         let mut excerpt = Excerpt { is_complete: true, ..Excerpt::default() };
-        for index in self.first_block..blocks.count() {
+        for index in self.first_block..self.source.block_count() {
             if must_stop() {
                 return Err(Trouble::Late);
             }
@@ -133,8 +134,8 @@ impl ExcerptJob {
                 break;
             }
             let block = blocks.text(index)?;
-            let from_line =
-                lines::span(block.own(), std::mem::take(&mut self.lines_to_pass) + 1, usize::MAX);
+            let first_line = std::mem::take(&mut self.lines_to_pass) + 1;
+            let from_line = lines::span(block.own(), first_line, usize::MAX);
             let line = &from_line[..lines::end_after(from_line, 0)];
             let (passed, _) = lines::split_after(line, self.columns_to_pass);
             let is_line_ended = line.len() < from_line.len();
@@ -173,7 +174,9 @@ impl SearchJob {
         let compiled = self.pattern.compile().map_err(|_| Trouble::Unreadable)?;
         let mut blocks = Blocks::open(host, workspace, &self.source)?;
         let newline = blocks.newline();
-        let literals = compiled.literals.as_ref().filter(|_| blocks.encoding.is_ascii_compatible());
+        // The literals are looked for in a block's bytes, before it is decoded.
+        let literals =
+            if blocks.encoding.is_ascii_compatible() { compiled.literals.as_ref() } else { None };
         let (most, context) = match self.wanted {
             // The first may be on a line that the blocks before have reported.
             Wanted::Lines { most, context } => (most.saturating_add(1), Some(context)),
@@ -236,8 +239,8 @@ impl Search<'_> {
                 searched.count = searched.hits.len();
             }
             None => {
-                searched.count =
-                    found.into_iter().map(|(own, _)| lines::newlines(&text[own]) + 1).sum()
+                let line_counts = found.into_iter().map(|(own, _)| lines::newlines(&text[own]) + 1);
+                searched.count = line_counts.sum();
             }
         }
         searched

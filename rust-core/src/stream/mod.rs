@@ -17,7 +17,7 @@ use crate::text::kind::{self, FileType};
 use crate::text::window::Position;
 use crate::work::{Job, JobQueue};
 use crate::workspace::CheckedPath;
-use blocks::{BLOCK_BYTES, Source, Trouble};
+use blocks::{Source, Trouble};
 use jobs::{CountJob, Excerpt, ExcerptJob, LearnJob, SearchJob};
 
 const BLOCKS_A_JOB: usize = 16;
@@ -98,10 +98,11 @@ impl<'a> Stream<'a> {
         self.learn().await?;
         let mut first_block = 0;
         let mut lines_to_pass = line - 1;
-        while let Some(own) =
-            counts.by_block.get(first_block).filter(|own| (**own as usize) < lines_to_pass)
-        {
-            lines_to_pass -= *own as usize;
+        for newlines in counts.by_block.iter().map(|count| *count as usize) {
+            if newlines >= lines_to_pass {
+                break;
+            }
+            lines_to_pass -= newlines;
             first_block += 1;
         }
         let source = self.source.clone();
@@ -117,7 +118,7 @@ impl<'a> Stream<'a> {
         Ok(excerpt)
     }
 
-    /// Also says whether the time ran out.
+    /// The file's matches, and whether the time ran out before all were found.
     pub async fn search(&mut self, pattern: &Pattern, wanted: Wanted) -> Result<(FileHits, bool)> {
         pattern.compile()?;
         self.learn().await?;
@@ -158,7 +159,7 @@ impl<'a> Stream<'a> {
 
     /// The first `most` blocks, so many at a time.
     fn stretches(&self, most: usize, each: usize) -> impl Iterator<Item = Range<usize>> + use<> {
-        let count = (self.source.size.div_ceil(BLOCK_BYTES as u64) as usize).min(most);
+        let count = self.source.block_count().min(most);
         (0..count).step_by(each).map(move |start| start..count.min(start + each))
     }
 
@@ -188,8 +189,9 @@ impl<'a> Stream<'a> {
         J: Job<Output = Result<T, Trouble>>,
     {
         let workspace = self.walker.workspace;
-        let patience_ms = (workspace.settings().search_seconds * 1000.0) as u64;
+        let patience_ms = workspace.settings().search_ms();
         let mut queue = JobQueue::new(self.walker.workers, patience_ms).under(workspace.snapshot());
+        // Each job by its id, with its output once it has finished, until `take` has had that.
         let mut started = BTreeMap::new();
         loop {
             while started.len() < 2 * queue.size

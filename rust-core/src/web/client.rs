@@ -7,7 +7,6 @@ use serde::Serialize;
 use url::Url;
 
 use super::address::{Reach, reach};
-
 use super::http::{
     HttpRequest, HttpResponse, Network, Resolve, Resolved, Responded, literal_address,
 };

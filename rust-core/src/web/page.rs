@@ -10,8 +10,9 @@ use super::html;
 use crate::text::clean::Clean;
 use crate::work::Job;
 
-/// A page's first bytes are looked through this far for its charset, and this far for a NUL.
+/// How far into a page its first tag and its charset are looked for.
 const HEAD_BYTES: usize = 1024;
+/// How far into a page a NUL is looked for.
 const SNIFFED_BYTES: usize = 8192;
 const TEXT_TYPE_ENDINGS: &[&str] = &["json", "xml", "javascript", "yaml", "toml"];
 

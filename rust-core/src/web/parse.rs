@@ -12,7 +12,7 @@ use super::budget::{Budget, Cost, Unconverted};
 use crate::text::lines;
 
 /// So much is parsed at a time, and then paid for.
-const CHUNK_BYTES: usize = 512;
+const CHUNK_CHARS: usize = 512;
 /// A look through this many open elements is part of the cost of a node.
 const USUAL_DEPTH: usize = 64;
 
@@ -23,7 +23,7 @@ pub fn parse(html: &str, budget: &mut Budget) -> Result<Html, Unconverted> {
     let mut nodes_paid = 0;
     let mut rest = html;
     while !rest.is_empty() {
-        let (chunk, after) = lines::split_after(rest, CHUNK_BYTES);
+        let (chunk, after) = lines::split_after(rest, CHUNK_CHARS);
         rest = after;
         parser.process(chunk.into());
         let builder = &parser.tokenizer.sink;

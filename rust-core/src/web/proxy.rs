@@ -34,10 +34,10 @@ impl Proxies {
         let mut no_proxy = self.no_proxy.as_deref().unwrap_or_default().split([',', ' ']);
         let is_excepted_by_environment = no_proxy.any(|entry| names(entry, url));
         let own_scheme = if url.scheme() == "https" { &self.https_proxy } else { &self.http_proxy };
-        let proxy = match set(&self.url) {
+        let proxy = match non_empty(&self.url) {
             Some(proxy) if !is_excepted_by_environment || !self.except.is_empty() => proxy,
             _ if is_excepted_by_environment => return None,
-            _ => set(own_scheme).or(set(&self.all_proxy))?,
+            _ => non_empty(own_scheme).or(non_empty(&self.all_proxy))?,
         };
         if proxy.contains("://") {
             Some(proxy.to_owned())
@@ -47,7 +47,7 @@ impl Proxies {
     }
 }
 
-fn set(value: &Option<String>) -> Option<&str> {
+fn non_empty(value: &Option<String>) -> Option<&str> {
     value.as_deref().filter(|text| !text.is_empty())
 }
 

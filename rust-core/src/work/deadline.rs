@@ -13,7 +13,7 @@ impl Deadline {
         Self { end: Cell::new(now.saturating_add(milliseconds)), last_look: Cell::new(now) }
     }
 
-    /// When it is by a clock that reads `now`. It goes back as far as the clock has.
+    /// The deadline by a clock that reads `now`. If the clock was set back, it moves back as far.
     pub fn end(&self, now: u64) -> u64 {
         let set_back = self.last_look.replace(now).saturating_sub(now);
         self.end.set(self.end.get().saturating_sub(set_back));

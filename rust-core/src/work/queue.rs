@@ -6,15 +6,17 @@ use crate::question::Unanswered;
 
 /// How long past its deadline a job may take to hand in what it has.
 const GRACE_MS: u64 = 250;
+/// A timer in JavaScript cannot wait for longer.
+const LONGEST_WAIT_MS: u64 = i32::MAX as u64;
 
 pub struct JobQueue<'a> {
     workers: Workers<'a>,
-    /// They are only spelled out for the first job, since most calls start none.
+    /// The rules are only spelled out for the first job, since most calls start none.
     rules: &'a dyn AsRef<str>,
     unsent: Vec<Order>,
     /// A job with a lower id was left behind by an earlier queue of the same call.
     first_id: u32,
-    /// One that finished while orders were being sent.
+    /// A job that finished while orders were being sent.
     early: Option<Finished>,
     running: usize,
     /// How many jobs it has out at most.
@@ -88,7 +90,7 @@ impl<'a> JobQueue<'a> {
     fn patience_ms(&self) -> u32 {
         let now = self.workers.now();
         let end = self.deadline.end(now).saturating_add(GRACE_MS);
-        end.saturating_sub(now).min(i32::MAX as u64) as u32
+        end.saturating_sub(now).min(LONGEST_WAIT_MS) as u32
     }
 
     async fn wait(&mut self, patience_ms: fn(&Self) -> u32) -> Result<Option<Finished>> {
