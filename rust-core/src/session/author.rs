@@ -34,12 +34,10 @@ impl Call {
             Some(program) => program,
             None if self.caller.turn.is_some() => "@cordon",
             None if self.config.has_editor => "an agent in the editor",
-            None => self
-                .config
-                .process
-                .as_deref()
-                .and_then(|name| name.split(" (").next())
-                .unwrap_or("a program"),
+            None => {
+                let process = self.config.process.as_deref().unwrap_or("a program");
+                process.split_once(" (").map_or(process, |(name, _details)| name)
+            }
         }
     }
 }

@@ -15,7 +15,7 @@ use crate::question::{Ask, Question, Unanswered};
 use crate::toolkit::TokenScope;
 use crate::work::Deadline;
 
-/// Of the grants and the files that an answer is about.
+/// How many of the grants and of the files that an answer is about are logged.
 const MOST_LOGGED: usize = 20;
 
 /// Put this request to the user.
@@ -53,8 +53,11 @@ pub enum Authorised {
     /// The user has been shown the request.
     AfterAsking,
     /// The user has allowed all but these parts of a change, perhaps with a reason.
-    InPart(Vec<Unticked>, Option<String>),
-    /// It is not: the change has to be moved onto the user's typing, and shown again.
+    InPart {
+        unticked: Vec<Unticked>,
+        reason: Option<String>,
+    },
+    /// Nothing is authorised yet: the change has to be moved onto the user's typing, and shown again.
     Outdated,
 }
 
@@ -73,7 +76,8 @@ impl Call {
         authorised.map_err(|error| self.with_way_to_grant(error, permission))
     }
 
-    /// An agent without a person declines or cancels each request by itself.
+    /// An agent without a person declines or cancels each request by itself, so such an error also
+    /// says which grant would do.
     fn with_way_to_grant(&self, mut error: Error, permission: Permission) -> Error {
         let is_declined = matches!(error.code(), Code::Rejected | Code::Cancelled);
         if is_declined
@@ -114,12 +118,13 @@ impl Call {
         // The answer does not reach to content that came while the user was being asked.
         let mut taint = self.session.taint.borrow_mut();
         let is_for_writes = matches!(permission, Permission::Change(..) | Permission::Run(_));
-        taint.is_restored |=
-            is_for_writes && choice == Choice::Session && taint.arrivals == arrivals;
+        if is_for_writes && choice == Choice::Session && taint.arrivals == arrivals {
+            taint.is_restored = true;
+        }
         Ok(authorised)
     }
 
-    /// Fails if it would and there is nobody to ask.
+    /// Whether the user would be asked for this. Fails if there is nobody to ask.
     pub fn would_ask(&self, permission: Permission) -> Result<bool> {
         Ok(matches!(self.judge(permission)?, Verdict::Ask(_)))
     }
@@ -183,26 +188,16 @@ impl Call {
             Some(offer) => (offer.choice, offer.grants.clone()),
             None => (Choice::Reject, vec![]),
         };
-        let named: Vec<String> = grants.iter().take(MOST_LOGGED).map(ToString::to_string).collect();
-        let files: Vec<String> = request
-            .files
-            .iter()
-            .take(MOST_LOGGED)
-            .map(|one| redact::text(&one.file.to_string()))
-            .collect();
-        let left_out: Vec<String> = left_out
-            .iter()
-            .take(MOST_LOGGED)
-            .map(|one| redact::text(&one.file.file_path))
-            .collect();
+        let files = request.files.iter().map(|one| redact::text(&one.file.to_string()));
+        let left_out = left_out.iter().map(|one| redact::text(&one.file.file_path));
         let event = json!({
             "event": "approval",
             "hash": request.hash,
             "choice": choice,
-            "grants": named,
+            "grants": first_few(grants.iter().map(ToString::to_string)).unwrap_or_default(),
             "args": self.trace.borrow().args,
-            "files": Some(files).filter(|files| !files.is_empty()),
-            "left_out": Some(left_out).filter(|files| !files.is_empty()),
+            "files": first_few(files),
+            "left_out": first_few(left_out),
         });
         self.log(event).await?;
         if choice == Choice::Reject {
@@ -212,10 +207,16 @@ impl Call {
         let authorised = if unticked.is_empty() {
             Authorised::AfterAsking
         } else {
-            Authorised::InPart(unticked, reason)
+            Authorised::InPart { unticked, reason }
         };
         Ok((choice, authorised))
     }
+}
+
+/// As many names as the log takes, or `None` if there are none.
+fn first_few(names: impl Iterator<Item = String>) -> Option<Vec<String>> {
+    let names: Vec<String> = names.take(MOST_LOGGED).collect();
+    if names.is_empty() { None } else { Some(names) }
 }
 
 fn scope_for(permission: Permission) -> TokenScope {

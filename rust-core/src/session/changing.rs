@@ -6,20 +6,19 @@ use std::rc::Rc;
 use serde_json::json;
 
 use super::authorise::Authorised;
+use super::logging::files_for_log;
 use super::pipeline::Call;
 use super::present::Partial;
 use super::setup::Setup;
 use super::{Changed, editor, syntax};
-use crate::change::{ChangeSet, ChangedFile, Wording};
+use crate::change::{ChangeSet, Unticked, Wording};
 use crate::error::{Code, Error, Result};
+use crate::guard::approval;
 use crate::guard::permission::Permission;
-use crate::guard::{approval, redact};
 use crate::store::commit::{self, Written};
 use crate::store::lock::ChangeLock;
 use crate::toolkit::Registered;
 use crate::workspace::Workspace;
-
-const MOST_LOGGED_FILES: usize = 200;
 
 pub enum Attempt {
     Made {
@@ -44,17 +43,9 @@ impl Call {
         let projects = changes.projects_to_keep_it(&planned_in);
         self.trace.borrow_mut().projects = projects.clone();
         let authorised = self.authorise_change(&planned_in, &mut changes, held).await?;
-        let left_out = match &authorised {
-            Authorised::InPart(unticked, reason) => {
-                let left_out = changes.leave_out(&planned_in, unticked)?;
-                if changes.files.is_empty() {
-                    return Err(approval::rejected(reason.as_deref()));
-                }
-                Some(Partial {
-                    left_out,
-                    written: changes.summary(),
-                    word: approval::their_word(reason.as_deref()),
-                })
+        let partial = match &authorised {
+            Authorised::InPart { unticked, reason } => {
+                Some(leave_out(&planned_in, &mut changes, unticked, reason.as_deref())?)
             }
             _ => None,
         };
@@ -75,7 +66,7 @@ impl Call {
         match attempt {
             Attempt::Made { changed, mut warnings } => {
                 warnings.extend(parsing.warnings().await);
-                Ok(Attempt::Made { changed: Changed { partial: left_out, ..changed }, warnings })
+                Ok(Attempt::Made { changed: Changed { partial, ..changed }, warnings })
             }
             Attempt::Outdated if matches!(authorised, Authorised::ByGrant) => Ok(Attempt::Outdated),
             Attempt::Outdated => Err(changed_while_asking()),
@@ -174,9 +165,8 @@ impl Call {
 
     async fn announce_change(&self, id: &str, changes: &ChangeSet) -> Result<()> {
         self.trace.borrow_mut().change_id = Some(id.to_owned());
-        let named = |file: &ChangedFile| redact::text(&file.to_string());
         let mut event = self.call_event(None);
-        event["files"] = changes.summary().iter().take(MOST_LOGGED_FILES).map(named).collect();
+        event["files"] = files_for_log(&changes.summary());
         self.announce(event).await
     }
 
@@ -194,6 +184,20 @@ impl Call {
         self.log(json!({ "event": "rollback", "change_id": id })).await?;
         Ok(Attempt::Outdated)
     }
+}
+
+/// Takes what the user unticked out of a change. To untick all of it is to reject it.
+fn leave_out(
+    workspace: &Workspace,
+    changes: &mut ChangeSet,
+    unticked: &[Unticked],
+    reason: Option<&str>,
+) -> Result<Partial> {
+    let left_out = changes.leave_out(workspace, unticked)?;
+    if changes.files.is_empty() {
+        return Err(approval::rejected(reason));
+    }
+    Ok(Partial { left_out, written: changes.summary(), word: approval::their_word(reason) })
 }
 
 fn changed_while_asking() -> Error {

@@ -68,9 +68,10 @@ impl Question for Diagnose {
 pub fn check_unsaved(workspace: &Workspace, changes: &ChangeSet) -> Result<()> {
     for file in &changes.files {
         let Some(document) = workspace.document(file.path.real()) else { continue };
-        let (Some(_), Some(old), Some(new)) =
-            (&document.text, text_of(&file.before), text_of(&file.after))
-        else {
+        if document.text.is_none() {
+            return Err(unsaved(file.path.shown()));
+        }
+        let (Some(old), Some(new)) = (text_of(&file.before), text_of(&file.after)) else {
             return Err(unsaved(file.path.shown()));
         };
         if Notebook::at(file.path.shown(), old).is_some() && Notebook::parse(new).is_none() {

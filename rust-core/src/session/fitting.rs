@@ -15,7 +15,10 @@ impl Call {
 
     /// Given both forms, an agent shows its model the JSON alone, or all twice.
     pub fn gets_text_alone(&self) -> bool {
-        self.caller.results.map_or(self.agent().is_some(), |results| results == Results::Text)
+        match self.caller.results {
+            Some(results) => results == Results::Text,
+            None => self.agent().is_some(),
+        }
     }
 
     pub fn audience(&self) -> Audience {
@@ -46,11 +49,15 @@ impl Call {
     }
 
     pub fn text_cap(&self, settings: &Settings) -> Option<TextCap> {
-        let own = self.agent().map(AgentHost::text_cap);
-        let lines = own.map_or(usize::MAX, |cap| cap.lines);
-        let set = (settings.max_text_chars > 0)
-            .then_some(TextCap { bytes: settings.max_text_chars, lines });
-        set.or(own).filter(|_| self.caller.format == Format::Text && !self.is_user())
+        if self.caller.format != Format::Text || self.is_user() {
+            return None;
+        }
+        let of_agent = self.agent().map(AgentHost::text_cap);
+        if settings.max_text_chars == 0 {
+            return of_agent;
+        }
+        let lines = of_agent.map_or(usize::MAX, |cap| cap.lines);
+        Some(TextCap { bytes: settings.max_text_chars, lines })
     }
 
     pub fn room(&self, settings: &Settings) -> Room {

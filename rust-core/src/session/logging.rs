@@ -2,14 +2,16 @@
 
 use serde_json::{Map, Value, json};
 
+use super::MINUTE_MS;
 use super::pipeline::Call;
+use crate::change::ChangedFile;
 use crate::error::{Code, Error, Result};
 use crate::field::fields_of;
 use crate::guard::redact;
 use crate::text::clean::Clean;
 use crate::workspace::Roots;
 
-const MINUTE_MS: u64 = 60_000;
+const MOST_LOGGED_FILES: usize = 200;
 const REFUSALS_A_MINUTE: usize = 120;
 
 /// What is known of a call so far.
@@ -17,7 +19,7 @@ const REFUSALS_A_MINUTE: usize = 120;
 pub struct Trace {
     pub tool: Option<&'static str>,
     pub explanation: Option<Clean>,
-    /// Redacted.
+    /// The arguments, as the log may keep them.
     pub args: Value,
     /// The projects whose logs it goes to. Until they are known, it goes to all of the workspace's.
     pub projects: Vec<String>,
@@ -27,7 +29,7 @@ pub struct Trace {
     /// Whether it is its client's first call in this process.
     pub is_first: bool,
     pub is_in_repository: bool,
-    /// Those that come from the pipeline and not the tool.
+    /// The warnings that come from the pipeline and not the tool.
     pub warnings: Vec<String>,
     /// What recovery has to report. Unlike a warning, it still holds when the call starts over.
     pub notices: Vec<String>,
@@ -49,7 +51,8 @@ impl Trace {
 }
 
 impl Call {
-    /// The last stage. Gives the warnings that the result has to carry.
+    /// Logs the call, unless it was announced and went well. Gives the warnings that the result
+    /// has to carry.
     pub async fn record(&self, failure: Option<&Error>) -> Vec<String> {
         let mut warnings = std::mem::take(&mut self.trace.borrow_mut().notices);
         warnings.append(&mut self.trace.borrow_mut().warnings);
@@ -76,7 +79,7 @@ impl Call {
         self.log_in(&projects, event).await
     }
 
-    /// Without `projects` it goes to all of the workspace's.
+    /// With no `projects`, the event goes to the logs of all of the workspace's.
     pub async fn log_in(&self, projects: &[String], event: Value) -> Result<()> {
         let roots = self.roots_for_log();
         let all = roots.projects_or_none();
@@ -88,11 +91,11 @@ impl Call {
         logged
     }
 
-    /// Anyone on the machine can cause one of these, so a flood of them is counted rather than let
-    /// push the log's history out.
+    /// Anyone on the machine can cause a refusal. A flood of them is only counted, so that it does
+    /// not push the log's history out.
     pub async fn log_refusal(&self, mut event: Value, path: Option<&str>) {
         let minute = self.shared.host.now() / MINUTE_MS;
-        let Some(unlogged) = self.shared.refusals.borrow_mut().take(minute) else { return };
+        let Some(unlogged) = self.shared.refusals.borrow_mut().count_one(minute) else { return };
         if unlogged > 0 {
             event["unlogged_before"] = unlogged.into();
         }
@@ -137,9 +140,14 @@ impl Call {
     }
 }
 
+/// A change's files, as an event lists them.
+pub fn files_for_log(files: &[ChangedFile]) -> Value {
+    files.iter().take(MOST_LOGGED_FILES).map(|file| redact::text(&file.to_string())).collect()
+}
+
 impl RefusalCount {
-    /// Counts one. If it is to be logged, gives how many before it were not.
-    fn take(&mut self, minute: u64) -> Option<usize> {
+    /// If this refusal is to be logged, gives how many before it were not.
+    fn count_one(&mut self, minute: u64) -> Option<usize> {
         if minute != self.minute {
             let unlogged = self.count.saturating_sub(REFUSALS_A_MINUTE);
             *self = Self { minute, count: 1 };

@@ -8,6 +8,8 @@ use std::task::Poll;
 use super::{Answer, Step};
 use crate::host::{Host, random_hex};
 
+const TICKET_BYTES: usize = 16;
+
 pub struct Mailbox {
     host: Rc<dyn Host>,
     pub outgoing: RefCell<Option<Posted>>,
@@ -24,9 +26,9 @@ impl Mailbox {
         Self { host, outgoing: RefCell::default(), incoming: RefCell::default() }
     }
 
-    /// `step` is given its ticket.
+    /// Posts the step that `step` makes of a new ticket, and waits for the answer.
     pub async fn exchange(&self, step: impl FnOnce(String) -> Step) -> Answer {
-        let ticket = random_hex(&*self.host, 16);
+        let ticket = random_hex(&*self.host, TICKET_BYTES);
         self.outgoing.replace(Some(Posted { step: step(ticket.clone()), ticket }));
         std::future::poll_fn(|_| self.incoming.take().map_or(Poll::Pending, Poll::Ready)).await
     }

@@ -44,13 +44,16 @@ pub use present::Changed;
 use shared::Shared;
 pub use step::{Answer, Reply, Step};
 
+const MINUTE_MS: u64 = 60_000;
+
 pub struct Core {
     shared: Rc<Shared>,
-    /// By ticket.
-    waiting: HashMap<String, Running>,
+    /// The calls that wait for an answer, by ticket.
+    waiting: HashMap<String, OpenCall>,
 }
 
-struct Running {
+/// A call that has begun and not ended.
+struct OpenCall {
     mailbox: Rc<Mailbox>,
     /// Stands for its session and its request, if its answers come through its own client.
     asker: Option<blake3::Hash>,
@@ -152,11 +155,11 @@ impl Core {
 
     /// Goes on with the call that a ticket stands for.
     pub fn resume(&mut self, ticket: &str, answer: Answer) -> Step {
-        let Some(running) = self.waiting.remove(ticket) else {
+        let Some(open) = self.waiting.remove(ticket) else {
             return Step::Done(present::bare_failure(&not_waiting()));
         };
-        running.mailbox.incoming.replace(Some(answer));
-        self.advance(running)
+        open.mailbox.incoming.replace(Some(answer));
+        self.advance(open)
     }
 
     /// Goes on with a call whose client has sent it again with an answer. That works once, for the
@@ -169,7 +172,7 @@ impl Core {
         ticket: &str,
         answer: Answer,
     ) -> Step {
-        let expected = self.waiting.get(ticket).and_then(|running| running.asker);
+        let expected = self.waiting.get(ticket).and_then(|open| open.asker);
         if expected == Some(asker(&request, &caller)) {
             return self.resume(ticket, answer);
         }
@@ -193,18 +196,18 @@ impl Core {
         }
         let mailbox = Rc::new(Mailbox::new(self.shared.host.clone()));
         let call = Call::new(self.shared.clone(), mailbox.clone(), caller, origin);
-        self.advance(Running { mailbox, asker, stages: Box::pin(call.serve(request)) })
+        self.advance(OpenCall { mailbox, asker, stages: Box::pin(call.serve(request)) })
     }
 
-    fn advance(&mut self, mut running: Running) -> Step {
+    fn advance(&mut self, mut open: OpenCall) -> Step {
         let mut context = Context::from_waker(Waker::noop());
-        if let Poll::Ready(reply) = running.stages.as_mut().poll(&mut context) {
+        if let Poll::Ready(reply) = open.stages.as_mut().poll(&mut context) {
             return Step::Done(reply);
         }
-        let Some(Posted { ticket, step }) = running.mailbox.outgoing.take() else {
+        let Some(Posted { ticket, step }) = open.mailbox.outgoing.take() else {
             return Self::crashed();
         };
-        self.waiting.insert(ticket, running);
+        self.waiting.insert(ticket, open);
         step
     }
 }

@@ -1,4 +1,4 @@
-//! The stages of a call: admit, plan, authorise, carry out, present, record.
+//! The stages of a call: admit, plan, authorise, carry out, record, present.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -10,7 +10,7 @@ use super::logging::Trace;
 use super::mailbox::Mailbox;
 use super::present::{self, Changed};
 use super::setup::{self, Setup};
-use super::{Caller, Config, Reply, Shared, request};
+use super::{Caller, Config, MINUTE_MS, Reply, Shared, request};
 use crate::error::{Code, Error, Result};
 use crate::guard::fence::Fence;
 use crate::store::Store;
@@ -19,7 +19,6 @@ use crate::toolkit::{Action, AnyOutput, Plan, Registered};
 
 /// How often a change is planned, if somebody keeps changing its files.
 const ATTEMPTS: usize = 4;
-const MINUTE_MS: u64 = 60_000;
 
 pub struct Call {
     pub shared: Rc<Shared>,
@@ -69,15 +68,15 @@ impl Call {
 
     pub async fn serve(self, request: Vec<u8>) -> Reply {
         self.count_tokens(request.len());
-        let outcome = self.run(request).await;
-        let notices = self.record(outcome.as_ref().err()).await;
-        let reply = self.present(outcome, notices);
+        let outcome = self.admit_and_carry_out(request).await;
+        let warnings = self.record(outcome.as_ref().err()).await;
+        let reply = self.present(outcome, warnings);
         self.store_tokens();
         self.end_idle_sessions();
         reply
     }
 
-    /// Is asked again after each wait, so that what the user changed meanwhile binds the call.
+    /// A call asks for this again after each wait, so that what the user changed meanwhile binds it.
     pub fn setup(&self) -> Result<Rc<Setup>> {
         let setup = self.shared.setup().map_err(setup::unusable)?;
         self.last_setup.replace(Some(setup.clone()));
@@ -102,7 +101,7 @@ impl Call {
         self.find_tool(self.trace.borrow().tool?).ok()
     }
 
-    async fn run(&self, request: Vec<u8>) -> Result<Success> {
+    async fn admit_and_carry_out(&self, request: Vec<u8>) -> Result<Success> {
         let setup = self.setup()?;
         let (name, sent) = request::parse(&request, setup.settings())?;
         drop(request);
@@ -132,12 +131,11 @@ impl Call {
         for _ in 0..ATTEMPTS {
             let planned_in = setup.clone();
             planned_in.workspace.check_cancelled()?;
-            let Plan { action, mut warnings } = match (tool.plan)(&self.supplies(&planned_in), args)
-                .await
-            {
-                Err(_) if lock.is_none() && self.waited_for_a_change(&planned_in).await => continue,
-                planned => planned?,
-            };
+            let planned = (tool.plan)(&self.supplies(&planned_in), args).await;
+            if planned.is_err() && lock.is_none() && self.waited_for_a_change(&planned_in).await {
+                continue;
+            }
+            let Plan { action, mut warnings } = planned?;
             let (output, changed) = match action {
                 Action::Answer(output) => (output, None),
                 Action::Change(output, changes) if changes.is_empty() => (output, None),
@@ -167,32 +165,33 @@ impl Call {
             .because("Somebody keeps changing the file, so nothing was changed. Try again later."))
     }
 
-    fn present(&self, outcome: Result<Success>, notices: Vec<String>) -> Reply {
+    fn present(&self, outcome: Result<Success>, warnings: Vec<String>) -> Reply {
         let tool = self.tool();
+        let format = self.caller.format;
         let isolates = self.last_setup().is_none_or(|setup| setup.settings().web_isolate);
         let fence = Fence { host: isolates.then_some(&*self.shared.host) };
         let outcome = if self.is_user() { outcome.map_err(Error::for_the_user) } else { outcome };
-        let failure = outcome.as_ref().err().filter(|_| self.config.has_editor && !self.is_user());
-        let error_for_user = failure.map(|error| error.clone().for_the_user().to_string());
-        let mut presented = match (outcome, tool) {
-            (Ok(success), _) => present::success(success, self.caller.format, &fence),
-            (Err(error), Some(tool)) => {
-                present::failure(&(tool.complete)(error), self.caller.format, &fence)
+        let error_for_user = match &outcome {
+            Err(error) if self.config.has_editor && !self.is_user() => {
+                Some(error.clone().for_the_user().to_string())
             }
-            (Err(error), None) => present::failure(&error, self.caller.format, &fence),
+            _ => None,
+        };
+        let mut presented = match (outcome, tool) {
+            (Ok(success), _) => present::success(success, format, &fence),
+            (Err(error), Some(tool)) => present::failure(&(tool.complete)(error), format, &fence),
+            (Err(error), None) => present::failure(&error, format, &fence),
         };
         if !self.is_user() {
             self.note_shown(&presented);
         }
-        presented.warnings.extend(notices);
-        let explanation = self.trace.borrow().explanation.clone();
+        presented.warnings.extend(warnings);
         let cap = self.last_setup().and_then(|setup| self.text_cap(setup.settings()));
-        let is_text_alone = self.gets_text_alone();
         Reply {
             tool: tool.map(|tool| tool.name),
-            explanation,
+            explanation: self.trace.borrow().explanation.clone(),
             error_for_user,
-            is_text_alone,
+            is_text_alone: self.gets_text_alone(),
             ..presented.into_reply(cap)
         }
     }

@@ -50,7 +50,7 @@ impl Call {
         !was_warned()
     }
 
-    /// `held` is used if it is the lock of the same projects.
+    /// Takes the projects' lock, or keeps `held` if it is that one, and ends interrupted changes.
     pub async fn lock_and_recover(
         &self,
         projects: &[String],
@@ -68,7 +68,15 @@ impl Call {
         Ok(lock)
     }
 
-    /// Nobody may be reading the result of a call that only looks, so the next is told too.
+    /// The lock for what has to be done even if the call is cancelled.
+    pub async fn lock_regardless(&self, projects: &[String]) -> Result<ChangeLock> {
+        let lock = self.store.lock_changes(projects, &*self.mailbox, Patience::Regardless).await?;
+        self.report(lock.recover()?).await;
+        Ok(lock)
+    }
+
+    /// Adds notices to the result. Perhaps nobody reads that of a call which only looks, so the
+    /// next call is told too.
     pub fn tell(&self, project: &str, notices: Vec<String>) {
         if self.only_looks() && !notices.is_empty() {
             _ = self.store.leave_notices(project, &notices);
@@ -76,7 +84,7 @@ impl Call {
         self.trace.borrow_mut().notices.extend(notices);
     }
 
-    pub async fn report(&self, unfinished: Vec<Unfinished>) {
+    async fn report(&self, unfinished: Vec<Unfinished>) {
         for Unfinished { rolled_back, projects, notices } in unfinished {
             self.tell(&projects[0], notices);
             if let Some(id) = rolled_back {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde_json::json;
 
 use super::Changed;
-use super::following::Followed;
+use super::following::Ended;
 use super::pipeline::Call;
 use super::settling::{Scene, Settled};
 use super::setup::Setup;
@@ -33,6 +33,7 @@ use crate::toolkit::TokenScope;
 use crate::workspace::Workspace;
 
 const MOST_LISTED_FILES: usize = 1_000;
+const LOG_ID_BYTES: usize = 4;
 
 /// A command that has run.
 pub struct Finished {
@@ -65,16 +66,17 @@ impl Call {
 
         let setup = self.setup()?;
         let _turn = self.store.wait_for_turn(setup.workspace.roots(), &*self.mailbox).await;
+        // The user may have changed something during the wait.
         let setup = self.setup()?;
         let folder = self.store.begin_run(setup.workspace.roots())?;
-        let (prepared, mut scene) =
-            match self.prepare(&setup, command, account, &programs, &folder).await {
-                Ok(prepared) => prepared,
-                Err(error) => {
-                    folder.remove();
-                    return Err(error);
-                }
-            };
+        let prepared = self.prepare(&setup, command, account, &programs, &folder).await;
+        let (prepared, mut scene) = match prepared {
+            Ok(prepared) => prepared,
+            Err(error) => {
+                folder.remove();
+                return Err(error);
+            }
+        };
         let masking = transcript::masking(
             &*self.shared.host,
             &setup.workspace,
@@ -83,10 +85,10 @@ impl Call {
         );
         let transcript = Transcript::new(masking, setup.settings().max_file_bytes);
         // From here on, a failure leaves the folder to recovery.
-        let followed = self.follow(&prepared, &mut scene, &folder, transcript).await?;
+        let ended = self.follow(&prepared, &mut scene, &folder, transcript).await?;
         let settled = self.settle(scene, &folder).await?;
         folder.remove();
-        self.finish(&setup.workspace, prepared, followed, settled).await
+        self.finish(&setup.workspace, prepared, ended, settled).await
     }
 
     pub async fn proved_sandbox(&self) -> Result<(Account, Programs)> {
@@ -101,7 +103,7 @@ impl Call {
         Ok((account, programs))
     }
 
-    /// The workspace is only looked over for this if somebody will be asked.
+    /// The cautions take a survey, so they are only gathered if somebody will be asked.
     async fn authorise_command(&self, command: &Command) -> Result<()> {
         let setup = self.setup()?;
         let workspace = &setup.workspace;
@@ -158,8 +160,8 @@ impl Call {
         self.mailbox.ask(program).await.map_err(|_| no_process())?;
 
         let host = &*self.shared.host;
-        let mut ledger =
-            Ledger::new(host, &surveyed, since, std::mem::take(&mut confinement.mirrors));
+        let mirrors = std::mem::take(&mut confinement.mirrors);
+        let mut ledger = Ledger::new(host, &surveyed, since, mirrors);
         let unkept = surveying::keep_contents(
             workspace,
             &self.store,
@@ -204,7 +206,7 @@ impl Call {
         &self,
         workspace: &Rc<Workspace>,
         prepared: Prepared<'_>,
-        Followed { ending, timed_out, log, mut masker, mut notes }: Followed,
+        Ended { ending, timed_out, log, mut masker, mut notes }: Ended,
         Settled { changes, change_id, has_planted, notes: settling_notes }: Settled,
     ) -> Result<Finished> {
         let room = self.room(workspace.settings()).size / 2;
@@ -226,10 +228,9 @@ impl Call {
         notes.extend(case.explanations());
         let mut warnings = [prepared.warnings, notes, settling_notes].concat();
 
-        let name = format!("run-{}.log", random_hex(&*self.shared.host, 4));
-        match self.store.keep_log(workspace.roots(), &name, &log.text) {
-            Ok(folder) => _ = self.session.logs.borrow_mut().insert(name.clone(), folder),
-            Err(error) => warnings.push(format!("The log could not be kept. {error}")),
+        let log_name = format!("run-{}.log", random_hex(&*self.shared.host, LOG_ID_BYTES));
+        if let Err(error) = self.keep_log(workspace, &log_name, &log.text) {
+            warnings.push(format!("The log could not be kept. {error}"));
         }
         let mut files = changes.files(workspace);
         let outcome =
@@ -248,16 +249,27 @@ impl Call {
             new_errors: vec![],
         });
         let ran =
-            Ran { exit_code: ending.exit_code, output, truncated, timed_out, log: name, files };
+            Ran { exit_code: ending.exit_code, output, truncated, timed_out, log: log_name, files };
         Ok(Finished { ran, warnings, changed })
+    }
+
+    /// Stores a command's output, and lets this session read it by that name.
+    fn keep_log(&self, workspace: &Workspace, name: &str, text: &str) -> Result<()> {
+        let folder = self.store.keep_log(workspace.roots(), name, text)?;
+        self.session.logs.borrow_mut().insert(name.to_owned(), folder);
+        Ok(())
     }
 }
 
 fn unsaved_typing(workspace: &Workspace) -> Option<String> {
     let files = workspace.unsaved_files();
-    (!files.is_empty()).then(|| {
-        format!("A command reads the disk, and so misses the unsaved typing in {}.", listed(&files))
-    })
+    if files.is_empty() {
+        return None;
+    }
+    Some(format!(
+        "A command reads the disk, and so misses the unsaved typing in {}.",
+        listed(&files)
+    ))
 }
 
 fn not_started(workspace: &Workspace, complaint: &str) -> Error {

@@ -6,11 +6,11 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 
+use super::logging::files_for_log;
 use super::pipeline::Call;
 use super::setup::Setup;
 use crate::change::ChangedFile;
 use crate::error::Result;
-use crate::guard::redact;
 use crate::host::{Kind, Stat};
 use crate::sandbox::compare::{Changes, Comparison};
 use crate::sandbox::git_mirror;
@@ -18,13 +18,11 @@ use crate::sandbox::ledger::Ledger;
 use crate::sandbox::others::{EditorActs, Others};
 use crate::sandbox::patrol::{self, Handled, Patrol};
 use crate::sandbox::surveying::tops_of;
-use crate::store::lock::{ChangeLock, Patience};
 use crate::store::observed::{self, Difference};
 use crate::store::runs::RunFolder;
 use crate::workspace::survey::Survey;
 use crate::workspace::{Workspace, is_within};
 
-const MOST_LOGGED_FILES: usize = 200;
 /// A command may have lived so much longer than its last sign of life.
 const AFTERLIFE_MS: f64 = 100.0;
 
@@ -35,6 +33,7 @@ pub struct Scene {
     ledger: Ledger,
     editor: Rc<EditorActs>,
     patrol: Patrol,
+    /// What had a name that is not UTF-8 before the command.
     unnamable: BTreeSet<String>,
     /// When the command was gone, if that was a while ago.
     ended_ms: Option<f64>,
@@ -76,11 +75,12 @@ impl Call {
         let lock = self.lock_regardless(&scene.workspace.projects()).await?;
         let others = self.others(&scene);
         let Scene { workspace, mut survey, mut ledger, patrol, unnamable, ended_ms, .. } = scene;
-        let (mirrors, can_undo) = (std::mem::take(&mut ledger.mirrors), ledger.can_undo);
+        let mirrors = std::mem::take(&mut ledger.mirrors);
+        let can_undo = ledger.can_undo;
         let comparison = Comparison::new(&self.store, &workspace, ledger, others);
         let mut changes =
             comparison.with(&survey.swept_findings(), |stat| is_later(stat, ended_ms));
-        changes.unnamable = &unnamable ^ &survey.unnamable();
+        changes.unnamable = unnamable.symmetric_difference(&survey.unnamable()).cloned().collect();
         drop(lock);
         let change_id = self.journal(&workspace, &survey, &changes.differences).await?;
 
@@ -96,11 +96,15 @@ impl Call {
         Ok(Settled { changes, change_id, has_planted: patrol.has_taken, notes })
     }
 
-    /// Gives a hidden file that somebody else has made, and that the command could read.
+    /// Has the patrol deal with new guarded files, and journals what it takes away. Gives a hidden
+    /// file that somebody else has made and that the command could read, if there is one.
     pub async fn handle_arrivals(&self, scene: &mut Scene) -> Result<Option<String>> {
         let host = &*self.shared.host;
         let mut arrivals = scene.patrol.arrivals(host, &scene.survey, &scene.ledger);
-        let came_later = |path: &str| matches!(host.stat(path), Ok(Some(stat)) if is_later(&stat, scene.ended_ms));
+        let came_later = |path: &str| {
+            let stat = host.stat(path).ok().flatten();
+            stat.is_some_and(|stat| is_later(&stat, scene.ended_ms))
+        };
         arrivals.retain(|arrival| !came_later(&arrival.path));
         if arrivals.is_empty() {
             return Ok(None);
@@ -109,19 +113,14 @@ impl Call {
         let others = self.others(scene);
         let Handled { taken, exposed } =
             scene.patrol.handle(self.store.disk(), &scene.workspace, arrivals, &others);
-        if !taken.is_empty() {
-            let id = lock.record_observed(
-                observed::PATROL,
-                self.author_of_command(),
-                &scene.workspace,
-                &taken,
-            )?;
-            let files = observed::as_shown(&scene.workspace, &observed::summary(&taken));
-            scene
-                .patrol
-                .notes
-                .extend(self.log_change(json!({ "event": "taken_away" }), Some(&id), &files).await);
+        if taken.is_empty() {
+            return Ok(exposed);
         }
+        let author = self.author_of_command();
+        let id = lock.record_observed(observed::PATROL, author, &scene.workspace, &taken)?;
+        let files = observed::as_shown(&scene.workspace, &observed::summary(&taken));
+        let warning = self.log_change(json!({ "event": "taken_away" }), Some(&id), &files).await;
+        scene.patrol.notes.extend(warning);
         Ok(exposed)
     }
 
@@ -157,24 +156,22 @@ impl Call {
 
         let Settled { changes, change_id, mut notes, .. } = self.settle(scene, folder).await?;
         let event = json!({ "event": "command", "tool": "run", "outcome": "interrupted" });
-        notes
-            .extend(self.log_change(event, change_id.as_deref(), &changes.files(&workspace)).await);
+        let files = changes.files(&workspace);
+        notes.extend(self.log_change(event, change_id.as_deref(), &files).await);
         let kept =
             |id| format!("Cordon ended while a command ran. What that changed is the change {id}.");
         Ok(change_id.map(kept).into_iter().chain(notes).collect())
     }
 
-    /// Gives a warning if it fails, since what it tells of has happened.
+    /// Logs a change that has already happened, so a failure to log it is only a warning.
     pub async fn log_change(
         &self,
         mut event: Value,
         id: Option<&str>,
         files: &[ChangedFile],
     ) -> Option<String> {
-        let named =
-            files.iter().take(MOST_LOGGED_FILES).map(|file| redact::text(&file.to_string()));
         event["change_id"] = id.into();
-        event["files"] = named.collect();
+        event["files"] = files_for_log(files);
         let failure = self.log(event).await.err()?;
         Some(format!("What the command did is not in the audit log. {failure}"))
     }
@@ -201,16 +198,10 @@ impl Call {
     fn others(&self, scene: &Scene) -> Others {
         Others::gather(&self.store, scene.workspace.roots(), &scene.ledger.since, &scene.editor)
     }
-
-    /// The lock for what has to be done even if the call is cancelled.
-    pub async fn lock_regardless(&self, projects: &[String]) -> Result<ChangeLock> {
-        let lock = self.store.lock_changes(projects, &*self.mailbox, Patience::Regardless).await?;
-        self.report(lock.recover()?).await;
-        Ok(lock)
-    }
 }
 
-/// A folder's time of change moves with what is in it.
+/// Whether an entry dates from after the command's end. A folder's time of change moves with what
+/// is in it, so its time of creation counts.
 fn is_later(stat: &Stat, ended_ms: Option<f64>) -> bool {
     let time = if stat.kind == Kind::Folder { stat.created_ms } else { stat.changed_ms };
     ended_ms.is_some_and(|ended_ms| time > ended_ms)

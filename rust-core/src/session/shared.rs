@@ -87,7 +87,7 @@ impl Shared {
         self.store.borrow().clone()
     }
 
-    /// Gathers what the user does in the editor, for as long as it is kept.
+    /// Gathers what the user does in the editor, until the returned value is dropped.
     pub fn heed_editor(&self) -> Rc<EditorActs> {
         let acts = Rc::default();
         let mut all = self.editor_acts.borrow_mut();
@@ -97,7 +97,8 @@ impl Shared {
     }
 
     pub fn note_user_acts(&self, paths: &[String]) {
-        let (store, platform) = (self.store(), self.config().platform);
+        let store = self.store();
+        let platform = self.config().platform;
         for acts in self.editor_acts.borrow().iter().filter_map(Weak::upgrade) {
             for path in paths.iter().filter_map(|path| AbsolutePath::parse(path, platform)) {
                 acts.note(store.disk(), path.resolved(&*self.host, platform).as_str());

@@ -15,7 +15,7 @@ const MOST_WARNINGS: usize = 20;
 
 pub struct Parsing<'a> {
     call: &'a Call,
-    /// Those that no job has yet.
+    /// The checks that have not been handed to a job yet.
     checks: Vec<SyntaxCheck>,
     queue: Option<JobQueue<'a>>,
 }

@@ -26,7 +26,7 @@ impl Call {
         Ok(())
     }
 
-    /// Is called before the content is shown, and fails the call if the taint cannot be kept.
+    /// Taints the session before the content is shown. Fails if the taint cannot be kept.
     pub async fn taint(&self, source: &str) -> Result<()> {
         let is_new = !self.session.taint.borrow().sources.iter().any(|known| known == source);
         self.session.taint.borrow_mut().add(source);

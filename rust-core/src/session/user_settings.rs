@@ -7,11 +7,11 @@ use crate::settings::{self, EditorRules, Layer, Place, Settings};
 use crate::store::Store;
 use crate::toolkit::Registry;
 
-/// What the state folder holds of them. It is read before each call.
+/// What the state folder holds of the user's settings. It is read before each call.
 #[derive(PartialEq)]
 pub struct StoredSettings {
     file: Vec<u8>,
-    /// Without those of the door's own editor, which are in its config.
+    /// The rules of other editors. Those of the door's own are in its config.
     editor_rules: Vec<EditorRules>,
 }
 

@@ -93,6 +93,7 @@ extern "C" {
     fn js_cancelled(this: &JsHost) -> bool;
 }
 
+/// How many numbers a stat crosses as. The first is its mode, which is 0 if there is no entry.
 const STAT_FIELDS: usize = 10;
 
 impl Host for JsHost {

@@ -5,12 +5,15 @@ mod host;
 use std::rc::Rc;
 
 use serde::Serialize;
+use serde_json::Value;
 use serde_wasm_bindgen::{Serializer, from_value};
 use wasm_bindgen::prelude::*;
 
 use crate::session::{Core, Step};
 use crate::worker::Worker;
 use host::JsHost;
+
+const LONGEST_SHORT_LIST: usize = 16;
 
 #[wasm_bindgen]
 pub struct WasmCore(Core);
@@ -123,17 +126,14 @@ pub fn manifest() -> Result<JsValue, JsError> {
 
 /// Each string that crosses costs a call, so a result with long lists crosses as one.
 fn step_to_js(step: &Step) -> Result<JsValue, JsError> {
-    match step {
-        Step::Done(reply)
-            if reply
-                .result
-                .values()
-                .any(|value| value.as_array().is_some_and(|list| list.len() > 16)) =>
-        {
-            js_sys::JSON::parse(&serde_json::to_string(step)?).map_err(|_| JsError::new("not JSON"))
-        }
-        _ => to_js(step),
+    let is_long = |list: &Vec<Value>| list.len() > LONGEST_SHORT_LIST;
+    if let Step::Done(reply) = step
+        && reply.result.values().filter_map(Value::as_array).any(is_long)
+    {
+        let json = serde_json::to_string(step)?;
+        return js_sys::JSON::parse(&json).map_err(|_| JsError::new("not JSON"));
     }
+    to_js(step)
 }
 
 fn to_js(value: &impl Serialize) -> Result<JsValue, JsError> {
