@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::ledger::{Item, Ledger, Shape, Standing};
+use super::ledger::{Category, Item, Ledger, Shape};
 use super::others::{Act, Others};
 use crate::change::{Action, ChangedFile};
 use crate::host::{Kind, Stat};
@@ -16,7 +16,7 @@ use crate::workspace::{Intent, Workspace, is_within};
 /// A record is held in memory whole.
 const MOST_RECORD_BYTES: u64 = 256 << 20;
 
-/// All paths are absolute.
+/// What a command changed. All paths are absolute.
 #[derive(Default)]
 pub struct Changes {
     pub differences: Vec<Difference>,
@@ -38,7 +38,8 @@ pub struct Comparison<'a> {
     /// What others have left at a path, which the command then started from.
     left: BTreeMap<String, Contents>,
     /// What the user has made, moved or deleted.
-    users: Vec<String>,
+    handled_by_user: Vec<String>,
+    /// How many more bytes the record can take.
     room: u64,
     changes: Changes,
 }
@@ -51,7 +52,7 @@ impl<'a> Comparison<'a> {
             can_undo: ledger.can_undo,
             items: ledger.items,
             left: BTreeMap::new(),
-            users: vec![],
+            handled_by_user: vec![],
             room: MOST_RECORD_BYTES.min(workspace.settings().journal_bytes),
             changes: Changes::default(),
         };
@@ -71,7 +72,7 @@ impl<'a> Comparison<'a> {
         paths.extend(self.left.keys().cloned());
         for path in paths {
             let finding = findings.get(&path);
-            let is_users = self.users.iter().any(|handled| is_within(&path, handled));
+            let is_users = self.handled_by_user.iter().any(|handled| is_within(&path, handled));
             if !is_users && !finding.is_some_and(|finding| is_later(&finding.stat)) {
                 self.compare(path, finding, findings);
             }
@@ -88,7 +89,7 @@ impl<'a> Comparison<'a> {
                 paths.insert(new.clone());
             }
             let same = findings.next_if(|(found, _)| *found == path);
-            if !same.is_some_and(|(_, finding)| item.is_surely_still(&finding.stat)) {
+            if !same.is_some_and(|(_, finding)| item.is_surely_unchanged(&finding.stat)) {
                 paths.insert(path.clone());
             }
         }
@@ -98,7 +99,7 @@ impl<'a> Comparison<'a> {
 
     fn take_in(&mut self, act: Act) {
         match act {
-            Act::Handled(path) => self.users.push(path),
+            Act::Handled(path) => self.handled_by_user.push(path),
             Act::Move { from, to } => {
                 rename(&mut self.items, &from, &to);
                 rename(&mut self.left, &from, &to);
@@ -106,8 +107,9 @@ impl<'a> Comparison<'a> {
             Act::Put { path, before, after } => {
                 // The command may have changed the file first.
                 let is_ordinary =
-                    self.items.get(&path).is_some_and(|item| item.standing == Standing::Ordinary);
-                if let Some(found) = before.filter(|_| is_ordinary)
+                    self.items.get(&path).is_some_and(|item| item.category == Category::Ordinary);
+                if is_ordinary
+                    && let Some(found) = before
                     && let Some(old) = self.old(&path).filter(|old| !is_same(old, &after))
                 {
                     self.add(path.clone(), old, found);
@@ -123,22 +125,23 @@ impl<'a> Comparison<'a> {
         finding: Option<&Finding>,
         findings: &BTreeMap<String, Finding>,
     ) {
-        let standing_of = |path: &str| {
-            let old = self.items.get(path).map(|item| item.standing);
+        let category_of = |path: &str| {
+            let old = self.items.get(path).map(|item| item.category);
             old.or_else(|| Some((&findings.get(path)?.class).into()))
         };
-        let unjournalled = upwards(&path).filter_map(|path| Some((path, standing_of(path)?)));
-        let outermost = unjournalled.filter(|(_, standing)| *standing != Standing::Ordinary).last();
+        let categories = upwards(&path).filter_map(|path| Some((path, category_of(path)?)));
+        let outermost_unjournalled =
+            categories.filter(|(_, category)| *category != Category::Ordinary).last();
         let is_others = self.left.contains_key(&path);
-        // What came and went while the command ran has no standing.
+        // What came and went while the command ran has no category.
         let is_readable = || self.workspace.resolve(&path, Intent::Read).is_ok();
-        match outermost {
-            None if standing_of(&path).is_some() || is_readable() => {
+        match outermost_unjournalled {
+            None if category_of(&path).is_some() || is_readable() => {
                 self.compare_ordinary(path, finding)
             }
             None => {}
             Some(_) if is_others => {}
-            Some((outer, Standing::Guarded)) => {
+            Some((outer, Category::Guarded)) => {
                 let is_hidden = finding.is_some_and(|finding| finding.class.is_hidden());
                 if is_hidden && !self.items.contains_key(outer) {
                     self.changes.hidden.push(path);
@@ -150,22 +153,27 @@ impl<'a> Comparison<'a> {
 
     fn compare_ordinary(&mut self, path: String, finding: Option<&Finding>) {
         let stat = finding.map(|finding| &finding.stat);
-        let new = self.can_undo.then(|| self.new_at(&path, stat)).flatten();
-        let is_as_kept = new.as_ref().is_some_and(|new| self.is_as_kept(&path, new));
-        if is_as_kept {
+        if !self.can_undo {
+            if !self.left.contains_key(&path) {
+                self.add_unkept(path, stat);
+            }
             return;
         }
-        match new.and_then(|new| Some((self.old(&path)?, new))) {
-            Some((old, new)) if size(&old) + size(&new) <= self.room => self.add(path, old, new),
-            _ if !self.can_undo && self.left.contains_key(&path) => {}
-            _ => {
-                let was_file =
-                    self.items.get(&path).is_some_and(|item| item.shape != Shape::Folder);
-                let action =
-                    Action::between(was_file, stat.is_some_and(|stat| stat.kind != Kind::Folder));
-                let file = |action| ChangedFile { file_path: path.into(), action, from: None };
-                self.changes.unkept.extend(action.map(file));
-            }
+        let Some(new) = self.new_at(&path, stat) else { return self.add_unkept(path, stat) };
+        if self.is_as_kept(&path, &new) {
+            return;
+        }
+        match self.old(&path) {
+            Some(old) if size(&old) + size(&new) <= self.room => self.add(path, old, new),
+            _ => self.add_unkept(path, stat),
+        }
+    }
+
+    fn add_unkept(&mut self, path: String, stat: Option<&Stat>) {
+        let was_file = self.items.get(&path).is_some_and(|item| item.shape != Shape::Folder);
+        let is_file = stat.is_some_and(|stat| stat.kind != Kind::Folder);
+        if let Some(action) = Action::between(was_file, is_file) {
+            self.changes.unkept.push(ChangedFile { file_path: path.into(), action, from: None });
         }
     }
 
@@ -178,7 +186,10 @@ impl<'a> Comparison<'a> {
 
     /// Spares unpacking a file that was only touched, or was too fresh for its stamp to tell.
     fn is_as_kept(&self, path: &str, new: &Contents) -> bool {
-        let item = self.items.get(path).filter(|_| !self.left.contains_key(path));
+        if self.left.contains_key(path) {
+            return false;
+        }
+        let item = self.items.get(path);
         let Some(Item { shape: Shape::File(Some(blob)), mode: old_mode, .. }) = item else {
             return false;
         };
@@ -186,7 +197,7 @@ impl<'a> Comparison<'a> {
         *mode == Some(*old_mode) && blake3::hash(bytes) == blob.hash
     }
 
-    /// `None` if it has not been kept.
+    /// What the command found at `path`, or `None` if that has not been kept.
     fn old(&self, path: &str) -> Option<Contents> {
         if let Some(left) = self.left.get(path) {
             return Some(left.clone());
@@ -205,7 +216,7 @@ impl<'a> Comparison<'a> {
         })
     }
 
-    /// `None` if it is too large or cannot be read.
+    /// What is at `path` now, or `None` if that is too large or cannot be read.
     fn new_at(&self, path: &str, stat: Option<&Stat>) -> Option<Contents> {
         let disk = self.store.disk();
         let Some(Stat { kind, mode, .. }) = stat else { return Some(Contents::Absent) };

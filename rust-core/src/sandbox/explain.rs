@@ -1,9 +1,9 @@
 //! Says what the sandbox stopped, and what would allow it. A mount refuses without telling anyone, so
 //! this is read from the command and from the errors in its output.
 
-use super::Places;
 use super::policy::{Confinement, Guard};
 use super::report::listed;
+use super::{Places, name_of};
 use crate::error::{Tier, quoted};
 use crate::host::Kind;
 use crate::text::dotenv;
@@ -70,7 +70,8 @@ impl Case<'_> {
                 ),
                 _ => ("hidden from agents", "Only the user's `allow` setting opens it"),
             };
-            let (name, rule) = (self.shown(guard), &guard.rule);
+            let name = self.shown(guard);
+            let rule = &guard.rule;
             format!(
                 "{name} is {state} (rule {rule}), so a command can neither read nor change it. {next}."
             )
@@ -79,8 +80,10 @@ impl Case<'_> {
     }
 
     fn misses_a_variable_of(&self, guard: &Guard) -> bool {
-        let file = self.env_files.iter().find(|(path, _)| *path == guard.path);
-        let Some((_, bytes)) = file.filter(|_| self.has_failed && guard.is_hidden) else {
+        if !self.has_failed || !guard.is_hidden {
+            return false;
+        }
+        let Some((_, bytes)) = self.env_files.iter().find(|(path, _)| *path == guard.path) else {
             return false;
         };
         let (text, ..) = encoding_rs::UTF_8.decode(bytes);
@@ -105,7 +108,10 @@ impl Case<'_> {
                  deleted. Keep it out of commits, and ask the user to `git restore` it.",
             );
         }
-        is_refused.then_some(match self.confinement.may_write_git {
+        if !is_refused {
+            return None;
+        }
+        Some(match self.confinement.may_write_git {
             true => "No grant lets a command change git's hooks or settings.",
             false => "Writing to `.git` needs the grant `git`, which the user can give.",
         })
@@ -135,11 +141,12 @@ impl Case<'_> {
 
     fn hidden_history(&self) -> Option<String> {
         let reason = self.confinement.hidden_history?;
-        (self.uses_git() || self.output.contains("fatal: ")).then(|| {
-            format!(
-                "Git's history is hidden from commands, since {reason}. The grant `git` shows it."
-            )
-        })
+        if !self.uses_git() && !self.output.contains("fatal: ") {
+            return None;
+        }
+        Some(format!(
+            "Git's history is hidden from commands, since {reason}. The grant `git` shows it."
+        ))
     }
 
     /// Only the path's spelling is looked at, so nothing is told of what exists outside.
@@ -158,13 +165,14 @@ impl Case<'_> {
             words(&errors).filter(|word| word.starts_with(['/', '~']) || word.starts_with("../"));
         let mut outside: Vec<String> = paths.filter(is_outside).map(str::to_owned).collect();
         outside.dedup();
-        (!outside.is_empty()).then(|| {
-            format!(
-                "A command sees only the workspace and toolchains, so it would not find {} even \
-                 if that exists. The user can open a folder with the grant `read:DIR`.",
-                listed(&outside)
-            )
-        })
+        if outside.is_empty() {
+            return None;
+        }
+        Some(format!(
+            "A command sees only the workspace and toolchains, so it would not find {} even if \
+             that exists. The user can open a folder with the grant `read:DIR`.",
+            listed(&outside)
+        ))
     }
 
     fn direct_connections(&self) -> Option<String> {
@@ -174,35 +182,33 @@ impl Case<'_> {
             return Some(advice.to_owned());
         }
         let errors = self.lines_with(REFUSED_CONNECTION);
-        let after_host = LOOPBACK.iter().find_map(|host| Some(errors.split_once(host)?.1));
-        let mut numbers =
-            after_host.into_iter().flat_map(words).filter_map(|word| word.parse::<u16>().ok());
-        let port = numbers.find(|port| *port > 1);
+        let port = loopback_port_in(&errors);
         let is_forwarded =
             self.confinement.policy.forwards.iter().any(|forward| Some(forward.port) == port);
-        (!errors.is_empty() && !is_forwarded).then(|| {
-            let port = port.map_or("PORT".to_owned(), |port| port.to_string());
-            format!(
-                "A command reaches only the servers that it starts itself. For one that runs on this \
-                 machine, the user can give the grant `connect:localhost:{port}`."
-            )
-        })
+        if errors.is_empty() || is_forwarded {
+            return None;
+        }
+        let port = port.map_or("PORT".to_owned(), |port| port.to_string());
+        Some(format!(
+            "A command reaches only the servers that it starts itself. For one that runs on this \
+             machine, the user can give the grant `connect:localhost:{port}`."
+        ))
     }
 
     /// The guards that a path in `text` leads to. The command may have changed its folder, so where a
     /// path leads to none from `cwd`, any that ends in it counts.
     fn named_in(&self, text: &str, is_wanted: impl Fn(&Guard) -> bool) -> Vec<&Guard> {
-        let is_mentioned = |guard: &&Guard| is_wanted(guard) && text.contains(name_of(guard));
+        let is_mentioned = |guard: &&Guard| is_wanted(guard) && text.contains(name_of(&guard.path));
         let guards: Vec<&Guard> = self.confinement.guards.iter().filter(is_mentioned).collect();
         let mut named: Vec<&Guard> = vec![];
-        for word in
-            words(text).filter(|word| guards.iter().any(|guard| word.contains(name_of(guard))))
-        {
+        let names_a_guard =
+            |word: &&str| guards.iter().any(|guard| word.contains(name_of(&guard.path)));
+        for word in words(text).filter(names_a_guard) {
             let path = self.absolute(word).unwrap_or_default();
             let exact = guards.iter().find(|guard| is_within(&path, &guard.path));
             let meant = exact.or_else(|| guards.iter().find(|guard| may_lead_to(word, guard)));
-            if let Some(guard) =
-                meant.filter(|guard| named.iter().all(|other| other.path != guard.path))
+            if let Some(guard) = meant
+                && named.iter().all(|other| other.path != guard.path)
             {
                 named.push(guard);
             }
@@ -236,16 +242,20 @@ impl Case<'_> {
     }
 }
 
+/// The first number after a name for the loopback, passing over the 1 of a `::1`.
+fn loopback_port_in(errors: &str) -> Option<u16> {
+    let (_, after_host) = LOOPBACK.iter().find_map(|host| errors.split_once(host))?;
+    words(after_host).filter_map(|word| word.parse().ok()).find(|port| *port > 1)
+}
+
 /// Whether a relative path could be the guarded one, or lie in it.
 fn may_lead_to(word: &str, guard: &Guard) -> bool {
     let parts: Vec<&str> = word.split('/').filter(|part| !["", ".", ".."].contains(part)).collect();
-    let Some(at) = parts.iter().position(|part| *part == name_of(guard)) else { return false };
+    let Some(at) = parts.iter().position(|part| *part == name_of(&guard.path)) else {
+        return false;
+    };
     let may_hold_the_rest = at + 1 == parts.len() || guard.stat.kind != Kind::File;
     may_hold_the_rest && guard.path.ends_with(&format!("/{}", parts[..=at].join("/")))
-}
-
-fn name_of(guard: &Guard) -> &str {
-    guard.path.rsplit('/').next().unwrap_or_default()
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

@@ -40,7 +40,10 @@ impl Openings {
     pub fn new(hosts: Vec<HostScope>, proxy_port: u16) -> Self {
         let forward = |scope: &HostScope| {
             let address = scope.host.trim_matches(['[', ']']);
-            let port = scope.port.filter(|_| address == "localhost" || is_loopback(address))?;
+            if address != "localhost" && !is_loopback(address) {
+                return None;
+            }
+            let port = scope.port?;
             Some(Forward { port, url: format!("http://{}:{port}", scope.host) })
         };
         Self { forwards: hosts.iter().filter_map(forward).collect(), hosts, proxy_port }

@@ -13,7 +13,7 @@ use crate::workspace::git::{Index, MOST_INDEX_BYTES};
 use crate::workspace::survey::upwards;
 use crate::workspace::{joined, real_path};
 
-/// These are the real ones, since what is in them is named by its content.
+/// A command writes to these folders themselves, since what is in them is named by its content.
 pub const SHARED: &[&str] = &["objects", "lfs"];
 #[rustfmt::skip]
 const STATE: &[&str] = &[
@@ -28,7 +28,7 @@ const MOST_LEVELS: usize = 32;
 
 type Files = BTreeMap<String, Vec<u8>>;
 /// The new bytes of each changed file, or none for one that is gone.
-type Changes = BTreeMap<String, Option<Vec<u8>>>;
+type StateChanges = BTreeMap<String, Option<Vec<u8>>>;
 
 #[derive(Serialize, Deserialize)]
 pub struct Mirror {
@@ -59,7 +59,7 @@ pub struct Unseen {
 
 /// Takes all that the command changed in git, or nothing. Gives what its caller has to be told.
 pub fn copy_back(mirrors: &[Mirror], host: &dyn Host, folder: &RunFolder) -> Vec<String> {
-    let write = |all: Vec<Changes>| {
+    let write = |all: Vec<StateChanges>| {
         let mut each = mirrors.iter().zip(&all);
         let written = each.try_for_each(|(mirror, changes)| mirror.write(host, changes));
         written.map_err(|error| format!("`.git` could not be written: {error}"))
@@ -122,7 +122,7 @@ impl Mirror {
         new.any(|name| host.exists(copy.join(name).as_str()))
     }
 
-    fn changes(&self, host: &dyn Host, folder: &RunFolder) -> Result<Changes, String> {
+    fn changes(&self, host: &dyn Host, folder: &RunFolder) -> Result<StateChanges, String> {
         let mut now = state_in(host, folder.path.join(&self.name).as_str());
         if !now.contains_key("HEAD") {
             return Err("it removed `HEAD`".to_owned());
@@ -131,12 +131,13 @@ impl Mirror {
         let paths: BTreeSet<String> = now.keys().chain(self.copied.keys()).cloned().collect();
         let mut changes = BTreeMap::new();
         for path in paths {
-            let (old, new) = (self.copied.get(&path).copied(), now.remove(&path));
-            if hash(new.as_ref()) == old {
+            let old_hash = self.copied.get(&path).copied();
+            let new = now.remove(&path);
+            if hash(new.as_ref()) == old_hash {
                 continue;
             }
             let real = read_unchecked(host, &joined(&self.real, &path), MOST_INDEX_BYTES).ok();
-            if hash(real.as_ref()) != old && real != new {
+            if hash(real.as_ref()) != old_hash && real != new {
                 return Err(format!("another git changed {} meanwhile", quoted(&path)));
             }
             changes.insert(path, new);
@@ -159,8 +160,8 @@ impl Mirror {
         if index.digest() == *digest {
             return Ok(None);
         }
-        let real =
-            read(&self.real).filter(|real| [digest, &index.digest()].contains(&&real.digest()));
+        let is_expected = |real: &Index| [digest, &index.digest()].contains(&&real.digest());
+        let real = read(&self.real).filter(is_expected);
         let real = real.ok_or("another git changed the index meanwhile")?;
         // The user's git would go into one, and heed whatever settings it found there.
         if !index.submodules().is_subset(&real.submodules()) {
@@ -177,21 +178,12 @@ impl Mirror {
     }
 
     /// As git does it: each file is written under its lock's name, and then renamed.
-    fn write(&self, host: &dyn Host, changes: &Changes) -> HostResult<()> {
-        let real = |path: &str| joined(&self.real, path);
+    fn write(&self, host: &dyn Host, changes: &StateChanges) -> HostResult<()> {
         let mut locked = vec![];
-        let mut lock = |path: &str, bytes: &[u8]| {
-            for folder in upwards(path).skip(1).collect::<Vec<_>>().into_iter().rev() {
-                _ = host.make_folder(&real(folder), 0o777);
+        if let Err(error) = self.write_lock_files(host, changes, &mut locked) {
+            for path in locked {
+                _ = host.remove_file(&format!("{path}.lock"));
             }
-            let file =
-                OpenFile::new(host, &(real(path) + ".lock"), Purpose::Create { mode: 0o666 })?;
-            locked.push(real(path));
-            file.write_all(bytes).and_then(|()| host.flush(file.handle))
-        };
-        let written = changes.iter().filter_map(|(path, bytes)| Some((path, bytes.as_ref()?)));
-        if let Some(error) = written.map(|(path, bytes)| lock(path, bytes)).find_map(Result::err) {
-            locked.iter().for_each(|path| _ = host.remove_file(&format!("{path}.lock")));
             return Err(error);
         }
         for path in locked {
@@ -200,7 +192,30 @@ impl Mirror {
             host.rename(&format!("{path}.lock"), &path)?;
         }
         for (path, _) in changes.iter().filter(|(_, bytes)| bytes.is_none()) {
-            _ = host.remove_file(&real(path));
+            _ = host.remove_file(&joined(&self.real, path));
+        }
+        Ok(())
+    }
+
+    /// Adds to `locked` each file whose lock it has made, so that a failure can be cleared up.
+    fn write_lock_files(
+        &self,
+        host: &dyn Host,
+        changes: &StateChanges,
+        locked: &mut Vec<String>,
+    ) -> HostResult<()> {
+        for (path, bytes) in changes {
+            let Some(bytes) = bytes else { continue };
+            let folders: Vec<&str> = upwards(path).skip(1).collect();
+            for folder in folders.into_iter().rev() {
+                _ = host.make_folder(&joined(&self.real, folder), 0o777);
+            }
+            let real = joined(&self.real, path);
+            let file =
+                OpenFile::new(host, &format!("{real}.lock"), Purpose::Create { mode: 0o666 })?;
+            locked.push(real);
+            file.write_all(bytes)?;
+            host.flush(file.handle)?;
         }
         Ok(())
     }
@@ -231,9 +246,9 @@ fn state_in(host: &dyn Host, git: &str) -> Files {
         let absolute = joined(git, &path);
         match kind {
             Kind::File if !path.ends_with(".lock") => {
-                files.extend(
-                    read_unchecked(host, &absolute, MOST_INDEX_BYTES).map(|bytes| (path, bytes)),
-                );
+                if let Ok(bytes) = read_unchecked(host, &absolute, MOST_INDEX_BYTES) {
+                    files.insert(path, bytes);
+                }
             }
             Kind::Folder if upwards(&path).count() < MOST_LEVELS => {
                 let inside = host.list(&absolute).unwrap_or_default().into_iter();

@@ -50,7 +50,8 @@ pub fn launch(
     let steps = preparations.iter().map(String::as_str).chain([GATE]).chain(lifeline);
     let script = steps.chain([COMMAND]).collect::<Vec<_>>().join("\n");
 
-    let (fifo, alive) = (folder.path.join("output"), folder.sign_of_life());
+    let fifo = folder.path.join("output");
+    let alive = folder.sign_of_life();
     let outside = ["-c", RELAY, "sh", fifo.as_str(), alive.as_str(), &programs.sandbox];
     let inside = ["/bin/sh", "-c", &script, "sh", &programs.shell, line];
     let args =

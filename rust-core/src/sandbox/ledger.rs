@@ -34,7 +34,7 @@ pub struct Ledger {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Item {
-    pub standing: Standing,
+    pub category: Category,
     pub shape: Shape,
     pub mode: u32,
     pub owner: Owner,
@@ -43,8 +43,9 @@ pub struct Item {
     is_fresh: bool,
 }
 
+/// A survey's `Class`, without the rule.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub enum Standing {
+pub enum Category {
     Ordinary,
     Ignored,
     Packages,
@@ -96,7 +97,7 @@ impl Item {
             Kind::Special => Shape::Special,
         };
         Self {
-            standing: class.into(),
+            category: class.into(),
             shape,
             mode: stat.mode,
             owner: stat.owner,
@@ -107,7 +108,8 @@ impl Item {
 
     /// Says whether the pack has the file's content from an earlier command.
     pub fn recall(&mut self, packer: &mut Packer) -> bool {
-        let blob = packer.recall(self.fingerprint.try_into().ok().filter(|_| !self.is_fresh));
+        let stamp = if self.is_fresh { None } else { self.fingerprint.try_into().ok() };
+        let blob = packer.recall(stamp);
         self.shape = Shape::File(blob);
         blob.is_some()
     }
@@ -128,10 +130,10 @@ impl Item {
         Ok(())
     }
 
-    /// False means that only its content can tell.
-    pub fn is_surely_still(&self, stat: &Stat) -> bool {
+    /// Whether the stat proves that it is unchanged. If not, only its content can tell.
+    pub fn is_surely_unchanged(&self, stat: &Stat) -> bool {
         match self.shape {
-            Shape::Folder if self.standing != Standing::Packages => {
+            Shape::Folder if self.category != Category::Packages => {
                 stat.kind == Kind::Folder && stat.mode == self.mode
             }
             Shape::File(Some(_)) if self.is_fresh => false,
@@ -140,7 +142,7 @@ impl Item {
     }
 }
 
-impl From<&Class> for Standing {
+impl From<&Class> for Category {
     fn from(class: &Class) -> Self {
         match class {
             Class::Ordinary => Self::Ordinary,
@@ -162,11 +164,12 @@ pub fn is_kept(Finding { class, stat }: &Finding, limits: &Settings) -> bool {
 pub fn past_limit(surveyed: &Surveyed, limits: &Settings) -> Option<String> {
     let kept = surveyed.findings.values().filter(|finding| is_kept(finding, limits));
     let bytes: u64 = kept.map(|finding| finding.stat.size).sum();
-    (bytes > limits.snapshot_bytes).then(|| {
-        format!(
-            "This command can't be undone: the workspace's unignored files take {bytes} bytes, \
-             and limits.snapshotBytes is {}.",
-            limits.snapshot_bytes
-        )
-    })
+    if bytes <= limits.snapshot_bytes {
+        return None;
+    }
+    Some(format!(
+        "This command can't be undone: the workspace's unignored files take {bytes} bytes, \
+         and limits.snapshotBytes is {}.",
+        limits.snapshot_bytes
+    ))
 }

@@ -65,6 +65,11 @@ impl Command {
     }
 }
 
+/// The last name in a path.
+fn name_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
 /// A word that a shell takes as it is.
 fn shell_word(text: &str) -> String {
     shlex::try_quote(text).map(String::from).unwrap_or_default()

@@ -3,11 +3,11 @@
 
 use std::collections::HashSet;
 
-use super::ledger::{Ledger, Shape, Standing};
+use super::ledger::{Category, Ledger, Shape};
 use super::others::{Act, Others};
 use super::policy::Guard;
 use crate::error::{Tier, quoted};
-use crate::host::{Host, HostResult, Kind, Stat, random_hex};
+use crate::host::{Host, HostResult, Kind, random_hex};
 use crate::store::anchor::Disk;
 use crate::store::observed::Difference;
 use crate::store::record::Contents;
@@ -45,11 +45,12 @@ pub struct Handled {
 pub fn broken<'a>(host: &dyn Host, guards: &'a [Guard]) -> Option<&'a Guard> {
     let mounted = || guards.iter().filter(|guard| guard.stat.kind != Kind::Link);
     let paths: String = mounted().flat_map(|guard| [&guard.path, "\0"]).collect();
-    let is_same = |then: &Stat, now: &Stat| then.identity == now.identity;
-    let mut pairs = mounted().zip(host.stat_all(&paths));
-    pairs
-        .find(|(guard, now)| !now.is_some_and(|now| is_same(&guard.stat, &now)))
-        .map(|(guard, _)| guard)
+    for (guard, now) in mounted().zip(host.stat_all(&paths)) {
+        if now.is_none_or(|now| now.identity != guard.stat.identity) {
+            return Some(guard);
+        }
+    }
+    None
 }
 
 /// Lists the folders again that the command has closed, so that it hides nothing in one.
@@ -58,7 +59,7 @@ pub fn open_closed_folders(disk: Disk, survey: &mut Survey, ledger: &Ledger) {
     loop {
         survey.refresh();
         let was_open = |path: &&str| {
-            ledger.items.get(*path).is_none_or(|item| item.standing != Standing::Guarded)
+            ledger.items.get(*path).is_none_or(|item| item.category != Category::Guarded)
         };
         let closed = survey.closed().filter(was_open).map(str::to_owned);
         let closed: Vec<String> = closed.filter(|path| tried.insert(path.clone())).collect();
@@ -80,15 +81,14 @@ impl Patrol {
     pub fn arrivals(&self, host: &dyn Host, survey: &Survey, ledger: &Ledger) -> Vec<Arrival> {
         let was_guarded = |path: &str| {
             let mut items = upwards(path).filter_map(|path| ledger.items.get(path));
-            items.any(|item| matches!(item.standing, Standing::Guarded | Standing::Packages))
+            items.any(|item| matches!(item.category, Category::Guarded | Category::Packages))
         };
         let new = survey.guarded().filter(|(path, _)| !was_guarded(path));
         let mut arrivals: Vec<Arrival> =
             new.map(|(path, rule)| Arrival { path, tier: rule.tier, link: None }).collect();
-        for (path, item) in
-            ledger.items.iter().filter(|(_, item)| item.standing == Standing::Guarded)
-        {
-            if let Shape::Link(target) = &item.shape
+        for (path, item) in &ledger.items {
+            if item.category == Category::Guarded
+                && let Shape::Link(target) = &item.shape
                 && host.read_link(path).ok().as_ref() != Some(target)
             {
                 arrivals.push(Arrival {
@@ -115,8 +115,9 @@ impl Patrol {
             let is_hidden = tier >= Tier::Secret;
             let is_others = others.maker_of(&path).is_some_and(|act| is_as_left_by(disk, act));
             if is_hidden || is_others {
-                handled.exposed =
-                    handled.exposed.or((is_hidden && is_others).then(|| path.clone()));
+                if is_hidden && is_others {
+                    handled.exposed.get_or_insert_with(|| path.clone());
+                }
                 self.tolerated.insert(path);
                 continue;
             }
@@ -156,7 +157,8 @@ fn is_as_left_by(disk: Disk, act: &Act) -> bool {
     disk.read(path, bytes.len()).is_some_and(|(_, now)| now == *bytes)
 }
 
-/// It first gets a name that means nothing to any program, which takes one step.
+/// Removes what is at `path`, notes it in `taken`, and puts back the link to `link` if there was
+/// one. It first gets a name that means nothing to any program, which takes one step.
 fn take_away(
     disk: Disk,
     path: &str,
@@ -174,7 +176,8 @@ fn take_away(
         host.make_link(&folder.entry(name), target)?;
     }
     let mut found = vec![];
-    folder.read_all(&harmless, path.to_owned(), &mut { MOST_TAKEN_BYTES }, &mut found)?;
+    let mut room = MOST_TAKEN_BYTES;
+    folder.read_all(&harmless, path.to_owned(), &mut room, &mut found)?;
     let removal = |(path, before)| Difference { path, before, after: Contents::Absent };
     taken.extend(found.into_iter().map(removal));
     folder.remove(&harmless)

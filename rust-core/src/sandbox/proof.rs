@@ -15,6 +15,7 @@ use crate::store::runs::RunFolder;
 use crate::workspace::Roots;
 
 const PATIENCE_MS: u32 = 20_000;
+const DECOY_BYTES: usize = 8;
 const REPORT: &str = "The user can report this, with their system and its version.";
 
 pub async fn prove(
@@ -41,7 +42,8 @@ struct Trial<'a> {
 impl Trial<'_> {
     async fn run(&self) -> Result<()> {
         let disk = self.store.disk();
-        let [open, secret] = [(); 2].map(|()| random_hex(disk.host, 8));
+        let open = random_hex(disk.host, DECOY_BYTES);
+        let secret = random_hex(disk.host, DECOY_BYTES);
         let project = self.folder.make_folder("project")?;
         self.folder.put("project/open", open.as_bytes())?;
         let hidden = self.folder.put("project/hidden", secret.as_bytes())?;

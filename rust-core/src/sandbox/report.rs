@@ -16,7 +16,7 @@ use crate::workspace::Workspace;
 const MOST_NAMED: usize = 8;
 
 impl Changes {
-    /// As results spell them, each once.
+    /// The changed files, each once, as results spell them.
     pub fn files(&self, workspace: &Workspace) -> Vec<ChangedFile> {
         let all = [observed::summary(&self.differences), self.unkept.clone()].concat();
         let mut files = observed::as_shown(workspace, &all);
@@ -37,9 +37,11 @@ impl Changes {
         unified.finish()
     }
 
-    /// Where none of it can be undone, the caller has said so already.
+    /// Names the changes that can't be undone. Without `can_undo` no file was kept, and the caller
+    /// has said so already.
     pub fn beyond_undo(&self, workspace: &Workspace, can_undo: bool) -> Vec<String> {
-        let unkept = self.unkept.iter().filter(|_| can_undo).map(|file| &file.file_path.0);
+        let unkept = if can_undo { self.unkept.as_slice() } else { &[] };
+        let unkept = unkept.iter().map(|file| &file.file_path.0);
         let kinds: [(&str, Vec<&String>); 4] = [
             ("they are too large to keep, or unreadable", unkept.collect()),
             ("they are ignored, or installed packages", self.ignored.iter().collect()),
@@ -49,10 +51,9 @@ impl Changes {
         let sentence = |(why, paths): (&str, Vec<&String>)| {
             let shown: Vec<String> =
                 paths.iter().map(|path| workspace.show_absolute(path)).collect();
-            (!shown.is_empty())
-                .then(|| format!("Changes to these can't be undone, as {why}: {}.", listed(&shown)))
+            format!("Changes to these can't be undone, as {why}: {}.", listed(&shown))
         };
-        kinds.into_iter().filter_map(sentence).collect()
+        kinds.into_iter().filter(|(_, paths)| !paths.is_empty()).map(sentence).collect()
     }
 }
 
@@ -108,8 +109,11 @@ fn add_to_diff(
 fn text_of(workspace: &Workspace, path: &str, bytes: &[u8]) -> Option<String> {
     let (root, _) = workspace.roots().innermost(&workspace.absolute(path)?)?;
     let encoding = workspace.charset(root, None).ok()?.encoding;
-    let is_text = kind::of(path, bytes, encoding).0 == kind::FileType::Text;
-    let view = is_text.then(|| workspace.view(path, bytes.to_vec(), encoding).ok())??;
+    let (file_type, _) = kind::of(path, bytes, encoding);
+    if file_type != kind::FileType::Text {
+        return None;
+    }
+    let view = workspace.view(path, bytes.to_vec(), encoding).ok()?;
     Some(view.text().to_owned())
 }
 

@@ -30,8 +30,8 @@ impl<'a> Pace<'a> {
         Self { host, door, slice_began: host.now() }
     }
 
-    /// Fails once the call is cancelled.
-    async fn keep(&mut self) -> Result<()> {
+    /// Lets other calls in if this one has had its slice. Fails once the call is cancelled.
+    async fn give_way(&mut self) -> Result<()> {
         if self.host.now().abs_diff(self.slice_began) < SLICE_MS {
             return Ok(());
         }
@@ -62,7 +62,7 @@ pub async fn own_folders(
     surveyed.ok_or_else(|| Code::OsDenied.because("A folder of the workspace cannot be listed."))
 }
 
-/// Also says which of them a command does not get.
+/// Surveys the folders that `read:DIR` opens. Also gives a warning for each that is left out.
 pub async fn granted_folders(
     workspace: &Rc<Workspace>,
     pace: &mut Pace<'_>,
@@ -70,7 +70,8 @@ pub async fn granted_folders(
     let roots = workspace.roots();
     let is_own =
         |top: &AbsolutePath| roots.real_paths().iter().any(|own| is_within(top.as_str(), own));
-    let (mut granted, mut warnings) = (vec![], vec![]);
+    let mut granted = vec![];
+    let mut warnings = vec![];
     for top in tops_of(&roots.all[roots.own().len()..]).into_iter().filter(|top| !is_own(top)) {
         let left_out = format!(
             "A command does not see {}: it has over {MOST_GRANTED_ENTRIES} entries, or cannot be listed.",
@@ -97,7 +98,7 @@ async fn survey(
         survey.build_on(earlier);
     }
     while survey.size <= most && survey.advance() {
-        pace.keep().await?;
+        pace.give_way().await?;
     }
     let is_top = |path: &str| tops.iter().any(|top| top.as_str() == path);
     if survey.size > most || survey.closed().any(is_top) {
@@ -106,7 +107,7 @@ async fn survey(
     Ok(Some(Surveyed { findings: survey.findings_to_guard(), survey, tops }))
 }
 
-/// Gives the reason if the command will not be undoable.
+/// Packs the files' old content. Gives the reason if the command will not be undoable.
 pub async fn keep_contents(
     workspace: &Workspace,
     store: &Store,
@@ -137,7 +138,7 @@ pub async fn keep_contents(
         if let Err(error) = item.keep(store.disk(), path, &mut packer, limits.max_file_bytes) {
             return unkept(error);
         }
-        pace.keep().await?;
+        pace.give_way().await?;
     }
     if let Err(error) = packer.finish() {
         return unkept(error);

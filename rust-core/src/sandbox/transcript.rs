@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::Places;
 use super::policy::Surveyed;
+use super::{Places, name_of};
 use crate::host::{Host, read_unchecked};
 use crate::text::dotenv::is_env_file;
 use crate::text::lines;
@@ -36,9 +36,7 @@ struct Ends {
 /// The env files that a survey found, with their bytes.
 pub fn env_files(host: &dyn Host, surveyed: &Surveyed) -> Vec<(String, Vec<u8>)> {
     let guarded = surveyed.findings.iter().filter(|(_, finding)| finding.class.rule().is_some());
-    let paths = guarded
-        .map(|(path, _)| path)
-        .filter(|path| path.rsplit('/').next().is_some_and(is_env_file));
+    let paths = guarded.map(|(path, _)| path).filter(|path| is_env_file(name_of(path)));
     paths.filter_map(|path| Some((path.clone(), read(host, path)?))).collect()
 }
 
@@ -133,8 +131,8 @@ impl Log {
         let half = most_chars.saturating_sub(GAP_CHARS) / 2;
         let (start, _) = lines::split_after(text, half);
         let end_start = text.char_indices().rev().nth(half).map_or(0, |(at, _)| at);
-        let (first, last) =
-            (lines::number_at(text, start.len()), lines::number_at(text, end_start));
+        let first = lines::number_at(text, start.len());
+        let last = lines::number_at(text, end_start);
         let gap = format!("[Lines {first} to {last} are only in the log.]");
         (around_gap(start, &gap, &text[end_start..]), true)
     }

@@ -60,13 +60,14 @@ impl Builder<'_> {
         let parts = stats.map(|stat| stat.fingerprint()).chain([host.now() / REFILL_MS]);
         let roots = self.inputs.workspace.roots();
         if self.inputs.store.note_cache_source(roots, &name, parts.fold(manifests, mixed)) {
-            let how = match (self.can_mount(), is_copied) {
+            // Copy what is newer, link what is missing, or on macOS clone what is missing.
+            let flags = match (self.can_mount(), is_copied) {
                 (true, true) => "-Ru",
                 (true, false) => "-Rsn",
                 (false, _) => "-Rcn",
             };
             let target = joined(&joined(&self.home.at, cache), part);
-            self.policy.preparations.push(vec!["cp".into(), how.into(), source + "/.", target]);
+            self.policy.preparations.push(vec!["cp".into(), flags.into(), source + "/.", target]);
         }
     }
 
@@ -78,11 +79,10 @@ impl Builder<'_> {
         if self.fingerprint_of_all("go.mod").is_some()
             && let Some(source) = self.show_users_cache(&joined(&modules, "cache/download"), "go")
         {
-            let stored = self.users_file(".config/go/env");
-            let stored = self.harmless_part(&stored);
-            let stored = go_proxies_in(&stored);
-            let further = self.policy.environment.get("GOPROXY").map(String::as_str).or(stored);
-            let further = further.map(str::to_owned).or_else(|| self.default_go_proxies());
+            let settings = self.harmless_part(&self.users_file(".config/go/env"));
+            let in_environment = self.policy.environment.get("GOPROXY").map(String::as_str);
+            let chosen = in_environment.or(go_proxies_in(&settings));
+            let further = chosen.map(str::to_owned).or_else(|| self.default_go_proxies());
             let proxies = format!("file://{source},{}", further.as_deref().unwrap_or("direct"));
             self.set("GOPROXY", &proxies);
         }
@@ -102,7 +102,7 @@ impl Builder<'_> {
         joined(folder, name)
     }
 
-    /// Gives where the command finds it.
+    /// Shows a cache of the user's read-only, and gives where the command finds it.
     fn show_users_cache(&mut self, path: &str, name: &str) -> Option<String> {
         let real = real_path(self.disk.host, path).ok()?;
         let at = if self.can_mount() { format!("{OWN}/caches/{name}") } else { real.clone() };
@@ -113,7 +113,7 @@ impl Builder<'_> {
         Some(at)
     }
 
-    /// `None` if the workspace has no file of this name.
+    /// One fingerprint for all of the workspace's files of this name, if it has any.
     fn fingerprint_of_all(&self, name: &str) -> Option<u64> {
         let ending = format!("/{name}");
         let files =

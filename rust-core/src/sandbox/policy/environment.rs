@@ -48,9 +48,8 @@ impl Builder<'_> {
             let mut all = listed.chain(extra.iter().map(|name| name.trim()));
             name.starts_with("LC_") || all.any(|passed| passed.eq_ignore_ascii_case(name))
         };
-        for (name, value) in
-            self.inputs.account.environment.iter().filter(|(name, _)| is_passed(name))
-        {
+        let variables = &self.inputs.account.environment;
+        for (name, value) in variables.iter().filter(|(name, _)| is_passed(name)) {
             let line = without_credentials(&format!("{name}={value}"));
             if let Some((_, value)) = line.as_ref().and_then(|line| line.split_once('=')) {
                 self.policy.environment.entry(name.clone()).or_insert(value.to_owned());

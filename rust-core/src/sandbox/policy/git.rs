@@ -3,16 +3,18 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::{Builder, Shows};
+use super::{Builder, Inputs, Shows};
 use crate::error::{Result, Tier};
 use crate::host::read_unchecked;
 use crate::sandbox::git_mirror::{Mirror, SHARED, Unseen};
+use crate::sandbox::name_of;
 use crate::text::dotenv::is_env_file;
 use crate::text::mask;
 use crate::workspace::git::{Index, Repository};
 use crate::workspace::survey::{Class, under, upwards};
 use crate::workspace::{Intent, is_within, joined, real_path};
 
+/// The parts of a git folder that hold the files' content.
 const WITH_CONTENT: &[&str] = &["objects", "lfs"];
 /// With more tracked files missing from the work tree, one of them is taken to be denied.
 const MOST_JUDGED: usize = 500;
@@ -86,10 +88,12 @@ impl<'a> Builder<'a> {
             index => {
                 if let Some(reason) = self.reason_to_hide_history(repository, &is_out_of_sight) {
                     view.hidden_history = Some(reason);
-                    WITH_CONTENT.iter().for_each(|name| self.empty(common.join(name).as_str()));
+                    WITH_CONTENT
+                        .iter()
+                        .for_each(|name| self.show_as_empty(common.join(name).as_str()));
                 }
-                let copy = index.filter(|_| !skipped.is_empty() && self.can_mount());
-                if let Some(bytes) = copy.and_then(Index::into_bytes) {
+                let needs_copy = !skipped.is_empty() && self.can_mount();
+                if needs_copy && let Some(bytes) = index.and_then(Index::into_bytes) {
                     let copy = self.inputs.folder.put(&format!("index-{number}"), &bytes)?;
                     self.policy.mount(own.join("index").as_str(), Shows::Readable(copy));
                 }
@@ -112,7 +116,7 @@ impl<'a> Builder<'a> {
             self.policy.open_git_folders.extend([own, common].map(|path| path.as_str().to_owned()));
             return Ok(());
         }
-        let (store, folder) = (self.inputs.store, self.inputs.folder);
+        let Inputs { store, folder, .. } = self.inputs;
         let is_mirrored = view.mirrors.iter().any(|mirror| mirror.real == common.as_str());
         if own != common && !is_mirrored {
             let mirror =
@@ -139,7 +143,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn empty(&mut self, folder: &str) {
+    fn show_as_empty(&mut self, folder: &str) {
         if self.disk.host.exists(folder) {
             let real = real_path(self.disk.host, folder).unwrap_or(folder.to_owned());
             if self.policy.shows(&real) {
@@ -163,7 +167,6 @@ impl<'a> Builder<'a> {
         repository: &Repository,
         is_out_of_sight: &dyn Fn(&str) -> bool,
     ) -> Option<&'static str> {
-        const DENIED: &str = "it tracks a denied file";
         let Some(index) = &repository.index else { return Some("Cordon cannot read its index") };
         let surveyed = self.inputs.surveyed;
         let mut missing = vec![];
@@ -172,17 +175,19 @@ impl<'a> Builder<'a> {
             under(&surveyed.findings, top).filter(|(_, found)| found.class == Class::Ordinary);
         let ordinary: HashSet<&str> = open.map(|(path, _)| &path[top.len() + 1..]).collect();
         for relative in index.paths().filter(|path| !ordinary.contains(path)) {
-            let path = joined(repository.top.as_str(), relative);
+            let path = joined(top, relative);
             if !surveyed.holds(&path) {
                 return Some("it tracks files outside the workspace");
             }
             if !is_out_of_sight(relative) {
-                missing.extend(Some(path).filter(|path| !self.is_accounted_for(path)));
+                if !self.is_accounted_for(&path) {
+                    missing.push(path);
+                }
                 continue;
             }
             let rules = upwards(&path).filter_map(|path| surveyed.findings.get(path)?.class.rule());
             if rules.map(|rule| rule.tier).max() == Some(Tier::Denied) {
-                return Some(DENIED);
+                return Some("it tracks a denied file");
             }
             if self.is_env_file_with_credential(&path) {
                 return Some("it tracks an env file that holds a credential");
@@ -204,7 +209,7 @@ impl<'a> Builder<'a> {
     }
 
     fn is_env_file_with_credential(&self, path: &str) -> bool {
-        let is_env_file = is_env_file(path.rsplit('/').next().unwrap_or_default());
+        let is_env_file = is_env_file(name_of(path));
         let read = || read_unchecked(self.disk.host, path, mask::MOST_ENV_FILE_BYTES);
         is_env_file && read().is_ok_and(|bytes| !mask::credentials_in_env_file(&bytes).is_empty())
     }
@@ -228,7 +233,12 @@ fn ignore_line(path: &str) -> String {
 
 /// A path as a pattern of git's that matches only it.
 fn literal(path: &str) -> String {
-    let escaped =
-        |letter: char| "\\*?[".contains(letter).then_some('\\').into_iter().chain([letter]);
-    path.chars().flat_map(escaped).collect()
+    let mut pattern = String::new();
+    for letter in path.chars() {
+        if "\\*?[".contains(letter) {
+            pattern.push('\\');
+        }
+        pattern.push(letter);
+    }
+    pattern
 }

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::home::OWN;
-use super::{Builder, Mount, Shows};
+use super::{Builder, Shows};
 use crate::error::{Rule, Tier};
 use crate::host::{Kind, Stat};
+use crate::sandbox::name_of;
 use crate::text::dotenv::is_env_file;
 use crate::workspace::survey::{Finding, Survey, under, upwards};
 use crate::workspace::{AbsolutePath, is_within};
@@ -29,6 +30,10 @@ pub struct Guard {
 }
 
 impl Surveyed {
+    pub fn holds(&self, path: &str) -> bool {
+        self.tops.iter().any(|top| is_within(path, top.as_str()))
+    }
+
     /// `opened` are the secret files that this command may read.
     fn guards(&self, opened: &[String]) -> Vec<Guard> {
         let mut guards: BTreeMap<&str, Guard> = BTreeMap::new();
@@ -40,7 +45,8 @@ impl Surveyed {
             let is_opened = rule.tier == Tier::Secret && opened.contains(path);
             let is_hidden = rule.tier >= Tier::Secret && !is_opened;
             let mut above = upwards(path).filter_map(|folder| guards.get(folder));
-            if !above.any(|folder| folder.is_hidden || !is_hidden) {
+            let is_covered = above.any(|folder| folder.is_hidden || !is_hidden);
+            if !is_covered {
                 let guard =
                     Guard { path: path.clone(), rule: rule.clone(), is_hidden, stat: *stat };
                 guards.insert(path, guard);
@@ -49,13 +55,16 @@ impl Surveyed {
         guards.into_values().collect()
     }
 
+    /// The rule under which a folder is hidden whole, if it is.
     fn rule_on_all_in(&self, folder: &str, stat: &Stat, opened: &[String]) -> Option<&Rule> {
         if stat.kind != Kind::Folder || opened.iter().any(|file| is_within(file, folder)) {
             return None;
         }
         let inside = || under(&self.findings, folder).map(|(_, finding)| &finding.class);
-        let is_all_hidden = inside().all(|class| class.is_hidden());
-        is_all_hidden.then(|| inside().nth(FEWEST_HIDDEN_TOGETHER - 1)?.rule())?
+        if !inside().all(|class| class.is_hidden()) {
+            return None;
+        }
+        inside().nth(FEWEST_HIDDEN_TOGETHER - 1)?.rule()
     }
 }
 
@@ -125,23 +134,18 @@ impl Builder<'_> {
     /// An env file that is a link to outside would lead nowhere, and a program would trip over it. The
     /// link is only read, so nothing is told of what exists there.
     pub(super) fn end_links_to_env_files(&mut self, guards: &[Guard]) {
-        let is_env_link = |guard: &&Guard| {
-            guard.stat.kind == Kind::Link && guard.path.rsplit('/').next().is_some_and(is_env_file)
-        };
+        let is_env_link =
+            |guard: &&Guard| guard.stat.kind == Kind::Link && is_env_file(name_of(&guard.path));
         for Guard { path, .. } in guards.iter().filter(is_env_link) {
             let target = self.disk.host.read_link(path).unwrap_or_default();
             let spelled =
                 if target.starts_with('/') { target } else { format!("{path}/../{target}") };
             let Some(target) = self.inputs.workspace.absolute(&spelled) else { continue };
             let target = target.as_str();
-            let is_scratch =
-                |mount: &Mount| mount.shows == Shows::Scratch || mount.at == self.home.at;
-            let is_free = self.policy.covering(target).is_none_or(is_scratch)
+            let is_free = self.policy.covering(target).is_none_or(|mount| self.is_scratch(mount))
                 && !self.policy.has_mount_within(target);
-            if self.can_mount()
-                && is_free
-                && !["/dev", "/proc", OWN].iter().any(|own| is_within(target, own))
-            {
+            let is_reserved = ["/dev", "/proc", OWN].iter().any(|own| is_within(target, own));
+            if self.can_mount() && is_free && !is_reserved {
                 self.policy.mount(target, Shows::EmptyFile);
             }
         }
@@ -151,17 +155,10 @@ impl Builder<'_> {
     pub(super) fn fence_roots(&mut self) {
         for top in self.inputs.surveyed.tops.iter().map(AbsolutePath::parent) {
             let above = self.policy.covering(top.as_str()).filter(|mount| mount.at != top.as_str());
-            let is_scratch = above
-                .is_some_and(|mount| mount.shows == Shows::Scratch || mount.at == self.home.at);
+            let is_scratch = above.is_some_and(|mount| self.is_scratch(mount));
             if is_scratch && !self.policy.shows(top.as_str()) {
                 self.policy.mount(top.as_str(), Shows::EmptyFolder);
             }
         }
-    }
-}
-
-impl Surveyed {
-    pub fn holds(&self, path: &str) -> bool {
-        self.tops.iter().any(|top| is_within(path, top.as_str()))
     }
 }

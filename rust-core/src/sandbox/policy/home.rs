@@ -39,7 +39,8 @@ impl Home {
 
 impl Builder<'_> {
     pub(super) fn add_home(&mut self) -> Result<()> {
-        let (at, given) = (self.home.at.clone(), &self.inputs.account.home);
+        let at = self.home.at.clone();
+        let given = &self.inputs.account.home;
         if self.can_mount() {
             for folder in SCRATCH {
                 if !self.is_in_workspace(folder) {

@@ -36,7 +36,7 @@ pub struct Policy {
     pub open_git_folders: Vec<String>,
     /// Where the command shares the machine's loopback, the ports of it that are open.
     pub loopback_ports: Vec<u16>,
-    /// Where it has its own, the ports of that which lead out.
+    /// Where the command has a loopback of its own, the ports of it that lead out.
     pub forwards: Vec<Forward>,
     pub environment: BTreeMap<String, String>,
     /// Programs that run inside first, each with its arguments.
@@ -130,7 +130,7 @@ impl Policy {
         self.mounts.insert(at.to_owned(), Mount { at: at.to_owned(), shows });
     }
 
-    /// A folder comes before all in it.
+    /// The mounts, each folder before all in it.
     pub fn in_order(&self) -> Vec<&Mount> {
         self.mounts.values().collect()
     }
@@ -157,7 +157,7 @@ impl Policy {
         self.mount(path, Shows::Readable(path.to_owned()));
     }
 
-    /// Nothing that was mounted under it stays.
+    /// Mounts at `at`, and drops all that was mounted under it.
     fn replace(&mut self, at: &str, shows: Shows) {
         self.mounts.retain(|other, _| !is_within(other, at));
         self.mount(at, shows);
@@ -172,6 +172,11 @@ impl Builder<'_> {
     fn is_in_workspace(&self, path: &str) -> bool {
         let roots = &self.inputs.workspace.roots().all;
         roots.iter().any(|root| is_within(path, root.real.as_str()))
+    }
+
+    /// Whether what is written under this mount ends with the command.
+    fn is_scratch(&self, mount: &Mount) -> bool {
+        mount.shows == Shows::Scratch || mount.at == self.home.at
     }
 
     fn set(&mut self, variable: &str, value: &str) {

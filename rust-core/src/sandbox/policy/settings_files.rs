@@ -41,19 +41,22 @@ impl Builder<'_> {
         }
         for path in IN_SYSTEM {
             let text = self.read_settings(path);
-            if without_credentials(&text).as_ref() != Some(&text) {
-                let copy = self.harmless_part(&text);
-                let copy =
-                    self.inputs.folder.put(&joined("system", &path[1..]), copy.as_bytes())?;
-                let real =
-                    real_path(self.disk.host, path).ok().filter(|real| self.policy.shows(real));
-                real.inspect(|real| self.policy.mount(real, Shows::Readable(copy)));
+            if without_credentials(&text).as_ref() == Some(&text) {
+                continue;
+            }
+            let harmless = self.harmless_part(&text);
+            let copy =
+                self.inputs.folder.put(&joined("system", &path[1..]), harmless.as_bytes())?;
+            if let Ok(real) = real_path(self.disk.host, path)
+                && self.policy.shows(&real)
+            {
+                self.policy.mount(&real, Shows::Readable(copy));
             }
         }
         self.add_maven_settings()
     }
 
-    /// Empty if there is no such file in the user's home.
+    /// The text of a file in the user's home, which is empty if there is no such file.
     pub(super) fn users_file(&self, relative: &str) -> String {
         self.read_settings(&joined(&self.home.real, relative))
     }

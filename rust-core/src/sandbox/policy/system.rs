@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use super::{Builder, Policy, Shows};
 use crate::host::{Host, Kind, Platform, read_unchecked};
 use crate::store::anchor::Disk;
-use crate::workspace::{is_within, joined, real_path};
+use crate::workspace::{joined, real_path};
 
 #[rustfmt::skip]
 const LINUX: &[&str] = &[
@@ -37,7 +37,7 @@ const SOCKET_COLUMNS: usize = 7;
 pub struct PrivateSettings(RefCell<Option<(u64, Vec<String>)>>);
 
 impl PrivateSettings {
-    fn now(&self, host: &dyn Host) -> Vec<String> {
+    fn paths(&self, host: &dyn Host) -> Vec<String> {
         let recent =
             self.0.take().filter(|(time, _)| host.now().abs_diff(*time) < SETTINGS_LAST_MS);
         let (time, paths) = recent.unwrap_or_else(|| {
@@ -69,7 +69,7 @@ impl Builder<'_> {
         private.extend(SOURCES.iter().map(|path| (*path).to_owned()));
         private.push(self.home.real.clone());
         if self.can_mount() {
-            private.extend(self.inputs.private_settings.now(host));
+            private.extend(self.inputs.private_settings.paths(host));
             private.extend(sockets(host));
         }
         for path in private {
@@ -83,8 +83,7 @@ impl Builder<'_> {
         let Ok(real) = real_path(host, path) else { return };
         let Ok(Some(stat)) = host.stat(&real) else { return };
         let is_folder = stat.kind == Kind::Folder;
-        let mut roots = self.inputs.workspace.roots().all.iter();
-        let is_opened = roots.any(|root| is_within(&real, root.real.as_str()));
+        let is_opened = self.is_in_workspace(&real);
         if self.policy.shows(&real) && !(is_folder && is_opened) {
             self.policy.mount(&real, if is_folder { Shows::EmptyFolder } else { Shows::EmptyFile });
             self.pin(real.rsplit_once('/').map_or("", |(folder, _)| folder));
@@ -115,8 +114,10 @@ fn sockets(host: &dyn Host) -> Vec<String> {
     let table = read_unchecked(host, "/proc/net/unix", MOST_SOCKET_LIST_BYTES).unwrap_or_default();
     let table = String::from_utf8_lossy(&table);
     let path_in = |line: &str| {
-        let past_column = |rest, _| Some(str::trim_start(rest).split_once(' ')?.1);
-        let path = (0..SOCKET_COLUMNS).try_fold(line, past_column)?;
+        let mut path = line;
+        for _ in 0..SOCKET_COLUMNS {
+            (_, path) = path.trim_start().split_once(' ')?;
+        }
         path.starts_with('/').then(|| path.to_owned())
     };
     let paths: BTreeSet<String> = table.lines().filter_map(path_in).collect();

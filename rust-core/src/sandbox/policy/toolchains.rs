@@ -74,11 +74,10 @@ impl Builder<'_> {
 
     /// Shows a file or folder under its own path and the one given, unless it holds more than tools.
     pub(super) fn show_tool(&mut self, given: &str) {
-        let host = self.disk.host;
-        let Some(real) = given.starts_with('/').then(|| real_path(host, given).ok()).flatten()
-        else {
+        if !given.starts_with('/') {
             return;
-        };
+        }
+        let Ok(real) = real_path(self.disk.host, given) else { return };
         let roots = self.inputs.workspace.roots().all.iter().map(|root| root.real.as_str());
         let holds_more = roots.chain([&*self.home.real, "/tmp"]).any(|path| is_within(path, &real));
         let own_folders = self.inputs.store.own_folders();
