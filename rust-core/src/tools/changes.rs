@@ -59,13 +59,11 @@ impl Tool for Changes {
     ) -> Result<Plan<'_, OwnChangesResult>> {
         let own = history.own();
         let under = args.path.map(|sent| workspace.resolve(&sent, Intent::Read)).transpose()?;
-        let diff = match args.diff || under.is_some() {
-            true => Some(
-                history
-                    .net_diff(own.iter().filter(|listed| listed.stands()), under.as_ref())?
-                    .into(),
-            ),
-            false => None,
+        let diff = if args.diff || under.is_some() {
+            let standing = own.iter().filter(|listed| listed.stands());
+            Some(history.net_diff(standing, under.as_ref())?.into())
+        } else {
+            None
         };
         let missing = history.own_ids().len() - own.len();
         let warning = (missing > 0).then(|| {

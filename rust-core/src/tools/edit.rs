@@ -141,13 +141,12 @@ impl OneEdit {
     ) -> Result<(View, usize)> {
         let in_cells = self.apply_in(editing, &Editable::in_cells(view, notebook, None));
         let in_json = self.apply_in(editing, &Editable::whole(view));
-        let finds = |outcome: &Result<_>| !matches!(outcome, Err(error) if error.0.details.found == Some(0));
         let breaks_it =
             in_json.as_ref().is_ok_and(|(after, _)| Notebook::parse(after.text()).is_none());
         let goes_by_cells = match editing.audience {
-            Audience::Model => finds(&in_cells) || !finds(&in_json),
+            Audience::Model => found_text(&in_cells) || !found_text(&in_json),
             Audience::Program | Audience::Both => {
-                finds(&in_cells) && (breaks_it || !finds(&in_json))
+                found_text(&in_cells) && (breaks_it || !found_text(&in_json))
             }
         };
         if goes_by_cells { in_cells } else { in_json }
@@ -236,6 +235,11 @@ impl OneEdit {
             details.closest = closest;
         })
     }
+}
+
+/// Whether an edit found its text at all, even if it then failed.
+fn found_text(outcome: &Result<(View, usize)>) -> bool {
+    !matches!(outcome, Err(error) if error.0.details.found == Some(0))
 }
 
 fn wrong_count(text: &str, matches: &[Range<usize>], expected: usize, path: &str) -> Error {

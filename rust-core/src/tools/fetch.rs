@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::read::read_on;
 use crate::error::{Code, Result, counted};
 use crate::field::{Label, WebText};
 use crate::guard::fence::Fence;
@@ -101,10 +102,7 @@ fn lines_from<'a>(text: &'a str, first: usize, limits: &Settings, room: Room) ->
 
 impl Output for FetchResult {
     fn text(&self, fence: &Fence) -> String {
-        let more = self
-            .next_line
-            .map(|next| format!("[More lines follow. Read on with start_line={next}.]\n"));
         let none = if self.content.is_empty() { "The page has no text.\n" } else { "" };
-        fence.around(&self.url, &self.content) + none + &more.unwrap_or_default()
+        fence.around(&self.url, &self.content) + none + &read_on(self.next_line)
     }
 }

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::ops::{ControlFlow, Range};
 
 use regex_automata::meta::Regex;
 use schemars::JsonSchema;
@@ -30,6 +31,9 @@ use crate::workspace::{Batch, CheckedPath};
 const DEFAULT_MATCHES: usize = 100;
 const MOST_CONTEXT: usize = 100;
 const MOST_LARGE_FILES: usize = 10;
+/// What a line's number and its marks take, and what a file's count does.
+const LINE_NUMBER_CHARS: usize = 8;
+const COUNT_CHARS: usize = 12;
 
 pub struct Grep;
 
@@ -138,8 +142,9 @@ struct Searcher<'a> {
     selection: Selection<'a>,
     shape: Shape,
     context: usize,
-    /// The page, in matches from the first, and how many matches there have been.
-    page: std::ops::Range<usize>,
+    /// The page, in matches from the first.
+    page: Range<usize>,
+    /// How many matches there have been, on the page or before it.
     passed: usize,
     room: usize,
     /// Finds the match in a line again, where a panel will mark it.
@@ -203,16 +208,7 @@ impl Tool for Grep {
         let starts = starts::find(workspace, args.path.as_deref())?;
         let named = starts.first().filter(|start| !start.is_folder()).cloned();
         if let Some(path) = named.as_ref().filter(|path| workspace.is_large(path)) {
-            let encoding = workspace.charset(path.place().root, None)?.encoding;
-            let mut coverage = Coverage::default();
-            match Stream::open(walker, path, encoding)? {
-                Some(mut stream) => {
-                    let (found, is_late) = stream.search(&pattern, searcher.wanted()).await?;
-                    coverage.truncated =
-                        found.count > 0 && searcher.add(found).is_none() || is_late;
-                }
-                None => coverage.skipped.binary = 1,
-            }
+            let coverage = searcher.search_large(walker, path, &pattern).await?;
             return Ok(Plan::answer(searcher.finish(coverage, Some(path))));
         }
         let Walked { coverage, warnings } =
@@ -222,6 +218,25 @@ impl Tool for Grep {
 }
 
 impl Searcher<'_> {
+    /// Searches one file that is too large to load.
+    async fn search_large(
+        &mut self,
+        walker: Walker<'_>,
+        path: &CheckedPath,
+        pattern: &Pattern,
+    ) -> Result<Coverage> {
+        let encoding = walker.workspace.charset(path.place().root, None)?.encoding;
+        let mut coverage = Coverage::default();
+        let Some(mut stream) = Stream::open(walker, path, encoding)? else {
+            coverage.skipped.binary = 1;
+            return Ok(coverage);
+        };
+        let (found, is_late) = stream.search(pattern, self.wanted()).await?;
+        let is_full = found.count > 0 && self.add(found).is_break();
+        coverage.truncated = is_full || is_late;
+        Ok(coverage)
+    }
+
     /// `named` is the file that `path` names, if it names one.
     fn finish(self, coverage: Coverage, named: Option<&CheckedPath>) -> GrepResult {
         let Skipped { binary, unreadable, too_large, .. } = coverage.skipped;
@@ -244,12 +259,12 @@ impl Searcher<'_> {
 
     fn wanted(&self) -> Wanted {
         // No more lines than this can fit, however many were asked for.
-        let end =
-            self.page.end.min(self.page.start.saturating_add(self.room / 8)).max(self.passed + 1);
+        let fitting_end = self.page.start.saturating_add(self.room / LINE_NUMBER_CHARS);
+        let end = self.page.end.min(fitting_end).max(self.passed + 1);
+        let on_page = self.passed.saturating_sub(self.page.start);
         match self.shape {
             Shape::Lines => Wanted::Lines {
-                most: (end - self.passed)
-                    .saturating_add(self.passed.saturating_sub(self.page.start) + 1),
+                most: (end - self.passed).saturating_add(on_page + 1),
                 context: self.context,
             },
             Shape::Files => Wanted::Files,
@@ -257,28 +272,28 @@ impl Searcher<'_> {
         }
     }
 
-    /// Counts a match, and says whether it is on the page. `None` if it is the first after the
-    /// page.
-    fn admit(&mut self, size: usize) -> Option<bool> {
+    /// Counts a match, and says whether it is on the page. Breaks at the first after the page.
+    fn admit(&mut self, size: usize) -> ControlFlow<(), bool> {
         let is_on_page = self.page.contains(&self.passed);
         // A page takes its first match whatever the size.
         let is_out_of_room = is_on_page && size > self.room && self.passed > self.page.start;
         if self.passed == self.page.end || is_out_of_room {
             self.result.next_offset = Some(self.passed);
-            return None;
+            return ControlFlow::Break(());
         }
         self.passed += 1;
         if is_on_page {
             self.room = self.room.saturating_sub(size);
         }
-        Some(is_on_page)
+        ControlFlow::Continue(is_on_page)
     }
 
-    fn add(&mut self, FileHits { shown, count, hits }: FileHits) -> Option<()> {
+    /// Adds one file's matches to the result. Breaks once the page is full.
+    fn add(&mut self, FileHits { shown, count, hits }: FileHits) -> ControlFlow<()> {
         if let Some(total) = &mut self.result.total_matches {
             *total += count;
             let counts = self.result.counts.get_or_insert_default();
-            let size = shown.len() + 12;
+            let size = shown.len() + COUNT_CHARS;
             if counts.len() < self.page.len() && size <= self.room {
                 self.room -= size;
                 counts.push(FileCount { file_path: shown.as_str().into(), count });
@@ -288,8 +303,9 @@ impl Searcher<'_> {
         }
         for Hit { line, cell, mut text, mut before, mut after } in hits {
             let room = self.room;
-            let around = before.iter().chain(&after).map(|line| line.len() + 8).sum::<usize>();
-            let size = shown.len() + text.len() + 8 * (lines::newlines(&text) + 1) + around;
+            let around: usize = before.iter().chain(&after).map(String::len).sum();
+            let rows = before.len() + lines::newlines(&text) + 1 + after.len();
+            let size = shown.len() + text.len() + around + rows * LINE_NUMBER_CHARS;
             if self.admit(size)? {
                 if size > room {
                     text = lines::excerpt(&text, 0, room / 2 + 1).into_owned();
@@ -307,7 +323,7 @@ impl Searcher<'_> {
                 });
             }
         }
-        Some(())
+        ControlFlow::Continue(())
     }
 }
 
@@ -327,7 +343,7 @@ impl Visitor for Searcher<'_> {
         self.result.large_files.append(&mut scanned.large);
         self.result.large_files.sort();
         self.result.large_files.truncate(MOST_LARGE_FILES);
-        let has_room = scanned.files.into_iter().try_for_each(|file| self.add(file)).is_some();
+        let has_room = scanned.files.into_iter().try_for_each(|file| self.add(file)).is_continue();
         Ok(has_room && !scanned.is_cut_short)
     }
 }

@@ -17,6 +17,9 @@ use crate::toolkit::{Output, Plan, TokenScope, Tool};
 use crate::workspace::listing::Role;
 use crate::workspace::{Batch, Workspace};
 
+/// What an entry takes beside its name.
+const ENTRY_CHARS: usize = 20;
+
 pub struct Ls;
 
 #[derive(Deserialize, JsonSchema)]
@@ -119,8 +122,9 @@ impl Tool for Ls {
                 access: None,
             }));
         }
-        let Walked { coverage, warnings } = match args.depth.unwrap_or(1) - usize::from(names_roots)
-        {
+        // Several roots are themselves the first level.
+        let levels_inside = args.depth.unwrap_or(1) - usize::from(names_roots);
+        let Walked { coverage, warnings } = match levels_inside {
             0 => Default::default(),
             depth => Walk::new(walker, starts, args.walk, depth).run(&mut lister).await?,
         };
@@ -138,16 +142,17 @@ impl Visitor for Lister<'_> {
     }
 
     fn visit(&mut self, entry: &Entry, coverage: &mut Coverage) -> Visit {
-        let is_unwanted =
-            |pattern: &PathPattern| pattern.covers(entry.below, entry.role == Role::Folder);
-        let is_unwanted = self.ignore.iter().any(is_unwanted);
+        let is_folder = entry.role == Role::Folder;
+        let is_unwanted = self.ignore.iter().any(|pattern| pattern.covers(entry.below, is_folder));
         if is_unwanted || !self.show_hidden && entry.name.starts_with('.') {
             self.hidden += usize::from(!is_unwanted && entry.role != Role::Secret);
             coverage.skipped.secret += usize::from(entry.role == Role::Secret);
             return Visit::Pass;
         }
         let name: FilePath = if self.names_roots { entry.shown } else { entry.below }.into();
-        let Some(room) = self.room.checked_sub(name.len() + 20) else { return Visit::Stop };
+        let Some(room) = self.room.checked_sub(name.len() + ENTRY_CHARS) else {
+            return Visit::Stop;
+        };
         self.room = room;
         let (kind, size) = match entry.role {
             Role::Folder => (EntryType::Directory, None),

@@ -53,12 +53,13 @@ impl Tool for MultiEdit {
         for edit in &mut args.edits {
             edit.cell = edit.cell.take().or_else(|| args.cell.clone());
         }
-        let draft =
-            workspace.draft(&args.file_path, args.check(workspace.settings().max_edits)?)?;
+        args.check_count(workspace.settings().max_edits)?;
+        let draft = workspace.draft(&args.file_path, args.one_encoding()?)?;
         let editing = Editing { workspace, draft: &draft, audience };
         let mut after = None;
         let mut report = EditReport::default();
         let mut first_error = None;
+        // Half of a result is shared out among the edits' messages.
         let error_width = workspace.settings().max_result_chars / 2 / args.edits.len();
         for (number, edit) in (1..).zip(&args.edits) {
             workspace.check_cancelled()?;
@@ -111,8 +112,7 @@ impl Tool for MultiEdit {
 }
 
 impl Args {
-    /// Checks the list as a whole, and gives the one encoding that it names.
-    fn check(&self, max_edits: usize) -> Result<Option<&str>> {
+    fn check_count(&self, max_edits: usize) -> Result<()> {
         if self.edits.is_empty() {
             return Err(Code::InvalidArguments.because("edits is empty. Send at least one edit."));
         }
@@ -123,6 +123,11 @@ impl Args {
                 self.edits.len()
             )));
         }
+        Ok(())
+    }
+
+    /// The encoding that the call and its edits name, which has to be the same.
+    fn one_encoding(&self) -> Result<Option<&str>> {
         let mut named =
             self.edits.iter().map(|edit| &edit.encoding).chain([&self.encoding]).flatten();
         let first = named.next();

@@ -87,11 +87,8 @@ impl Tool for EditNotebook {
                 let source = args.source.as_deref().ok_or_else(|| missing("source"))?;
                 let cell_type = args.cell_type.unwrap_or(CellType::Code);
                 let id = clock.random_hex(ID_BYTES);
-                (
-                    index,
-                    notebook.with_new_cell(index, cell_type, &id, &with_plain_endings(source)),
-                    count + 1,
-                )
+                let source = with_plain_endings(source);
+                (index, notebook.with_new_cell(index, cell_type, &id, &source), count + 1)
             }
             CellAction::Delete => {
                 let index = args.existing(&notebook)?;

@@ -17,6 +17,11 @@ use crate::search::starts;
 use crate::text::window::Room;
 use crate::toolkit::{Output, Plan, Source, TokenScope, Tool};
 
+/// What a symbol's row takes beside its own words, and what a row of the tree takes in all.
+const SYMBOL_ROW_CHARS: usize = 40;
+const BRANCH_ROW_CHARS: usize = 80;
+const MOST_LEVELS: usize = 24;
+
 pub struct Outline;
 
 #[derive(Deserialize, JsonSchema)]
@@ -75,7 +80,7 @@ impl Tool for Outline {
     async fn plan((indexer, room): Self::Uses<'_>, args: Args) -> Result<Plan<'_, OutlineResult>> {
         let workspace = indexer.workspace();
         let starts = starts::find(workspace, args.path.as_deref())?;
-        let mut room = room.size;
+        let room = room.size;
         let path = if starts.len() == 1 { starts[0].shown() } else { "." }.into();
         let mut result = OutlineResult {
             path,
@@ -89,18 +94,9 @@ impl Tool for Outline {
         if !starts[0].is_folder() {
             let view = workspace.read_view(&starts[0])?;
             let all = indexer.symbols_of(&result.path, view.text()).await?;
-            let mut shown: Vec<&Symbol> = vec![];
-            for symbol in &all {
-                let size =
-                    symbol.signature.len() + symbol.summary.len() + symbol.qualified.len() + 40;
-                if size > room {
-                    break;
-                }
-                room -= size;
-                shown.push(symbol);
-            }
+            let shown = fitting_symbols(&all, room);
             result.truncated = shown.len() < all.len();
-            result.symbols = Some(nested(&mut shown.into_iter().peekable(), 0, &result.path));
+            result.symbols = Some(nested(&mut shown.iter().peekable(), 0, &result.path));
             return Ok(Plan::answer(result));
         }
         let index = indexer.index();
@@ -116,19 +112,38 @@ impl Tool for Outline {
         for language in files.iter().filter_map(|(path, _)| languages::of(path)) {
             *result.languages.get_or_insert_default().entry(language.name).or_default() += 1;
         }
-        // The tree shows as many levels as fit.
-        let deepest =
-            files.iter().map(|(path, _)| path.split('/').count()).max().unwrap_or(1).min(24);
-        let size = |depth: usize| {
-            files.chunk_by(|a, b| a.0.split('/').take(depth).eq(b.0.split('/').take(depth))).count()
-                * 80
-        };
-        let depth = (1..=deepest).rev().find(|depth| size(*depth) <= room).unwrap_or(1);
-        result.truncated = refreshed.coverage.truncated || depth < deepest || size(depth) > room;
-        result.tree = Some(branches(&files, depth).into_iter().take(room / 80 + 1).collect());
+        let (tree, is_cut) = fitting_tree(&files, room);
+        result.tree = Some(tree);
+        result.truncated = refreshed.coverage.truncated || is_cut;
         result.is_indexing = refreshed.is_unfinished;
         Ok(Plan::answer(result).warn(refreshed.warnings).warn(index.choices.warning()))
     }
+}
+
+/// The first symbols, as many as fit.
+fn fitting_symbols(all: &[Symbol], mut room: usize) -> &[Symbol] {
+    for (index, symbol) in all.iter().enumerate() {
+        let words = symbol.signature.len() + symbol.summary.len() + symbol.qualified.len();
+        let Some(left) = room.checked_sub(words + SYMBOL_ROW_CHARS) else { return &all[..index] };
+        room = left;
+    }
+    all
+}
+
+/// The tree of the files, with as many levels as fit, and whether anything is left out. Each file
+/// is its path and its number of symbols.
+fn fitting_tree(files: &[(&str, usize)], room: usize) -> (Vec<Branch>, bool) {
+    let levels = files.iter().map(|(path, _)| path.split('/').count());
+    let deepest = levels.max().unwrap_or(1).min(MOST_LEVELS);
+    let fits = |depth: usize| {
+        let is_one_row = |a: &str, b: &str| a.split('/').take(depth).eq(b.split('/').take(depth));
+        let rows = files.chunk_by(|(a, _), (b, _)| is_one_row(a, b)).count();
+        rows * BRANCH_ROW_CHARS <= room
+    };
+    let depth = (1..=deepest).rev().find(|depth| fits(*depth)).unwrap_or(1);
+    let mut tree = branches(files, depth);
+    tree.truncate(room / BRANCH_ROW_CHARS + 1);
+    (tree, depth < deepest || !fits(depth))
 }
 
 fn nested<'a>(
@@ -164,34 +179,14 @@ fn branches(files: &[(&str, usize)], depth: usize) -> Vec<Branch> {
             children: if depth > 1 { branches(&inside, depth - 1) } else { vec![] },
         }
     };
-    files.chunk_by(|a, b| first(a.0) == first(b.0)).map(branch).collect()
+    files.chunk_by(|(a, _), (b, _)| first(a) == first(b)).map(branch).collect()
 }
 
 impl Output for OutlineResult {
     fn text(&self, fence: &Fence) -> String {
-        fn symbol(one: &Described, indent: &str) -> String {
-            let inner: String =
-                one.symbols.iter().map(|inner| symbol(inner, &format!("{indent}  "))).collect();
-            format!(
-                "{indent}{}\n{inner}",
-                one.line(one.id.rsplit_once("::").map_or("", |(_, own)| own))
-            )
-        }
-        fn branch(one: &Branch, indent: &str) -> String {
-            let own = one
-                .language
-                .map_or(format!("/ ({} files,", one.files), |language| format!(" ({language},"));
-            let inner: String =
-                one.children.iter().map(|inner| branch(inner, &format!("{indent}  "))).collect();
-            format!("{indent}{}{own} {} symbols)\n{inner}", on_one_line(&one.name), one.symbols)
-        }
-        let rows: String = self
-            .symbols
-            .iter()
-            .flatten()
-            .map(|one| symbol(one, ""))
-            .chain(self.tree.iter().flatten().map(|one| branch(one, "")))
-            .collect();
+        let symbols = self.symbols.iter().flatten().map(|symbol| symbol_rows(symbol, ""));
+        let branches = self.tree.iter().flatten().map(|branch| branch_rows(branch, ""));
+        let rows: String = symbols.chain(branches).collect();
         let head = if rows.is_empty() {
             "No symbols.\n".to_owned()
         } else if self.symbols.is_some() {
@@ -206,4 +201,23 @@ impl Output for OutlineResult {
         };
         head + &fence.around(&self.path, &rows) + more
     }
+}
+
+fn symbol_rows(symbol: &Described, indent: &str) -> String {
+    let short_id = symbol.id.rsplit_once("::").map_or("", |(_, own)| own);
+    let deeper = format!("{indent}  ");
+    let inner: String = symbol.symbols.iter().map(|inner| symbol_rows(inner, &deeper)).collect();
+    format!("{indent}{}\n{inner}", symbol.line(short_id))
+}
+
+fn branch_rows(branch: &Branch, indent: &str) -> String {
+    let Branch { name, files, symbols, language, children } = branch;
+    let name = on_one_line(name);
+    let row = match language {
+        Some(language) => format!("{name} ({language}, {symbols} symbols)"),
+        None => format!("{name}/ ({files} files, {symbols} symbols)"),
+    };
+    let deeper = format!("{indent}  ");
+    let inner: String = children.iter().map(|child| branch_rows(child, &deeper)).collect();
+    format!("{indent}{row}\n{inner}")
 }

@@ -23,6 +23,9 @@ use crate::toolkit::{Output, Plan, TokenScope, Tool};
 use crate::workspace::{AbsolutePath, CheckedPath, Intent, Workspace, not_text};
 
 const MOST_FILES_LISTED: usize = 50;
+/// The two modes that git knows for a file.
+const PLAIN_MODE: u32 = 0o644;
+const EXECUTABLE_MODE: u32 = 0o755;
 
 pub struct Patch;
 
@@ -96,7 +99,7 @@ impl Tool for Patch {
         };
         for file in &files {
             workspace.check_cancelled()?;
-            patcher.take(file)?;
+            patcher.apply(file)?;
         }
         patcher.place_arrivals()?;
         let changes = patcher.tree.finish()?;
@@ -135,7 +138,7 @@ fn check_overwrites(
 }
 
 impl Patcher<'_> {
-    fn take(&mut self, file: &FilePatch) -> Result<()> {
+    fn apply(&mut self, file: &FilePatch) -> Result<()> {
         if self.arriving.iter().any(|(to, _)| Some(to) == file.from.as_ref()) {
             self.place_arrivals()?;
         }
@@ -204,7 +207,7 @@ impl Patcher<'_> {
             self.warnings.extend(warning);
         }
         if let Some(is_executable) = file.is_executable {
-            let mode = entry.mode.or(path.stat().map(|stat| stat.mode)).unwrap_or(0o644);
+            let mode = entry.mode.or(path.stat().map(|stat| stat.mode)).unwrap_or(PLAIN_MODE);
             // As in git, whoever may read it may run it.
             let executable = mode | (mode & 0o444) >> 2;
             entry.mode = Some(if is_executable { executable } else { mode & !0o111 });
@@ -264,8 +267,8 @@ impl Patcher<'_> {
         self.warnings.extend(warning);
         let mut taken = Taken::from(Side::from(copy));
         taken.mode = match file.is_executable {
-            Some(true) => Some(0o755),
-            Some(false) => Some(0o644),
+            Some(true) => Some(EXECUTABLE_MODE),
+            Some(false) => Some(PLAIN_MODE),
             None => path.stat().map(|stat| stat.mode),
         };
         self.arriving.push((to.to_owned(), Arrival::Copied(taken)));
@@ -289,7 +292,7 @@ impl Patcher<'_> {
                     let charset = self.workspace.charset(path.place().root, None)?;
                     let view = self.workspace.new_view(&path, &text, charset)?;
                     let mut taken = Taken::from(Side::from(view));
-                    taken.mode = is_executable.then_some(0o755);
+                    taken.mode = is_executable.then_some(EXECUTABLE_MODE);
                     taken
                 }
             };

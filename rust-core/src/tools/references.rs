@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::fmt::Write;
+use std::ops::Range;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -22,7 +23,10 @@ use crate::text::editable::Editable;
 use crate::text::window::Room;
 use crate::text::{find, lines, notebook};
 use crate::toolkit::{Output, Plan, TokenScope, Tool};
-use crate::workspace::Intent;
+use crate::workspace::{Intent, Workspace};
+
+/// What a line's number and punctuation take.
+const ROW_CHARS: usize = 16;
 
 pub struct References;
 
@@ -81,22 +85,16 @@ impl Tool for References {
         let Holders { paths, walked, .. } = holders_of(walker, sketches, &subject.name).await?;
         let from_server = server.references(&subject, &paths).await?;
         let exact = from_server.is_some();
-        let by_spelling = paths
-            .into_iter()
-            .filter(|path| !exact && languages::of(path).is_some())
-            .filter_map(|path| {
-                let view =
-                    workspace.read_view(&workspace.resolve(&path, Intent::Read).ok()?).ok()?;
-                Some(Holder { path, text: view.text().to_owned(), lines: None })
-            });
+        let to_read = if exact { vec![] } else { paths };
+        let by_spelling = to_read.into_iter().filter_map(|path| parsed_holder(workspace, path));
         let holders = from_server.into_iter().flatten().chain(by_spelling);
         let (uses, is_complete) = uses::find(walker, &subject.name, holders).await?;
 
         let total = uses.len();
         let mut size = 0;
         let fits = |one: &Use| {
-            size +=
-                one.path.len() + one.text.len() + one.symbol.as_ref().map_or(0, String::len) + 16;
+            let symbol = one.symbol.as_deref().unwrap_or_default();
+            size += one.path.len() + one.text.len() + symbol.len() + ROW_CHARS;
             size <= room.size
         };
         let references: Vec<Reference> =
@@ -109,6 +107,14 @@ impl Tool for References {
         });
         Ok(Plan::answer(result).warn(walked.warnings).warn(unparsed))
     }
+}
+
+/// A file with its text, if it can be read and is in a language that is parsed.
+fn parsed_holder(workspace: &Workspace, path: String) -> Option<Holder> {
+    languages::of(&path)?;
+    let checked = workspace.resolve(&path, Intent::Read).ok()?;
+    let view = workspace.read_view(&checked).ok()?;
+    Some(Holder { path, text: view.text().to_owned(), lines: None })
 }
 
 /// The files that have the name as a word.
@@ -148,29 +154,34 @@ impl Named {
                 );
             }
         };
-        let editable = Editable::of(path.shown(), &view);
-        let text = editable.text();
-        let start = lines::start_of(text, first);
-        let own = lines::span(text, first, last + 1 - first);
-        let is_named_there = |hit: std::ops::Range<usize>| {
-            let row = &own[lines::start_before(own, hit.start)..lines::end_after(own, hit.start)];
-            let range = start + hit.start..start + hit.end;
-            let is_decoration = first < last && extract::is_decoration(row) && !row.contains('{');
-            (find::is_whole_word(own, &hit)
-                && !is_decoration
-                && !editable.is_in_placeholder(&range))
-            .then_some(range)
-        };
-        let range =
-            (!name.is_empty()).then(|| find::literal(own, &name, is_named_there).next()).flatten();
+        let range = find_name(&Editable::of(path.shown(), &view), &name, first, last);
         let range = range.ok_or_else(|| {
             let message =
                 format!("Line {first} of {} has no name {}.", quoted(path.shown()), quoted(&name));
             Code::NotFound.because(message)
         })?;
-        let range = Some(range).filter(|_| !notebook::has_extension(path.shown()));
+        let range = if notebook::has_extension(path.shown()) { None } else { Some(range) };
         Ok(Subject { path, view, name, range })
     }
+}
+
+/// Where the name first stands as a word in the lines `first` to `last`, past any decorators.
+fn find_name(editable: &Editable, name: &str, first: usize, last: usize) -> Option<Range<usize>> {
+    if name.is_empty() {
+        return None;
+    }
+    let text = editable.text();
+    let start = lines::start_of(text, first);
+    let own = lines::span(text, first, last + 1 - first);
+    let accept = |hit: Range<usize>| {
+        let row = &own[lines::start_before(own, hit.start)..lines::end_after(own, hit.start)];
+        let range = start + hit.start..start + hit.end;
+        let is_decoration = first < last && extract::is_decoration(row) && !row.contains('{');
+        let is_the_name =
+            find::is_whole_word(own, &hit) && !is_decoration && !editable.is_in_placeholder(&range);
+        is_the_name.then_some(range)
+    };
+    find::literal(own, name, accept).next()
 }
 
 impl From<Use> for Reference {

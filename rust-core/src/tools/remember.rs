@@ -17,6 +17,7 @@ use crate::toolkit::{Effect, Output, Plan, TokenScope, Tool};
 
 const MOST_CHARS: usize = 1000;
 const MOST_FACTS: usize = 5000;
+const ID_BYTES: usize = 4;
 
 pub struct Remember;
 
@@ -60,7 +61,7 @@ impl Tool for Remember {
             tainted_by: vec![],
         };
         let mut fact = Fact {
-            id: clock.random_hex(4),
+            id: clock.random_hex(ID_BYTES),
             subject: part(&args.subject)?,
             relation: part(&args.relation)?,
             object: part(&args.object)?,
@@ -83,9 +84,8 @@ impl Tool for Remember {
                 fact.status = FactStatus::Quarantined;
             }
             if known(&memory.load()?, &fact).is_none() {
-                cleared
-                    .log(json!({ "event": "fact", "id": fact.id, "status": fact.status }))
-                    .await?;
+                let event = json!({ "event": "fact", "id": fact.id, "status": fact.status });
+                cleared.log(event).await?;
             }
             Ok(memory.update(&cleared, |memory| add(memory, &fact)).await?.into())
         });

@@ -20,7 +20,7 @@ use crate::settings::Settings;
 use crate::text::editable::Editable;
 use crate::text::splice::Replacement;
 use crate::toolkit::{Output, Plan, TokenScope, Tool};
-use crate::workspace::Intent;
+use crate::workspace::{CheckedPath, Intent, Workspace};
 
 /// How many times `limits.maxFileBytes` one change may add to its files in all.
 const MOST_GROWTH: usize = 16;
@@ -76,6 +76,12 @@ struct FileMatches {
     replacements: usize,
 }
 
+/// The files that have a match, as the result lists them and as the tree knows them.
+struct Counted {
+    files: Vec<FileMatches>,
+    paths: Vec<CheckedPath>,
+}
+
 impl Tool for Replace {
     const NAME: &str = "replace";
     const TITLE: &str = "Replace across files";
@@ -110,29 +116,11 @@ impl Tool for Replace {
         let mut tree = Tree::new(workspace, intent);
 
         // All is counted before any new file is made, so that a refusal costs little.
-        let mut files = vec![];
-        let mut to_change = vec![];
-        let mut growth = 0;
-        for file_path in paths {
-            workspace.check_cancelled()?;
-            let path = tree.resolve(&file_path, false)?;
-            let Some(view) = tree.open(&path)?.after.view() else { continue };
-            let mut replacements = 0;
-            for Replacement { range, text } in substitution.within(&Editable::of(&file_path, view))
-            {
-                replacements += 1;
-                growth = text.len().saturating_sub(range.len()).saturating_add(growth);
-                check_growth(growth, settings)?;
-            }
-            if replacements > 0 {
-                files.push(FileMatches { file_path: file_path.into(), replacements });
-                to_change.push(path);
-            }
-        }
+        let Counted { files, paths } = count_matches(workspace, &mut tree, paths, &substitution)?;
         let found: usize = files.iter().map(|file| file.replacements).sum();
         check_count(args.expected_replacements, found, files.len())?;
 
-        for path in to_change {
+        for path in paths {
             workspace.check_cancelled()?;
             let entry = tree.open(&path)?;
             let Some(view) = entry.after.view() else { continue };
@@ -161,6 +149,33 @@ impl Tool for Replace {
         let plan = if is_preview { Plan::answer(result) } else { Plan::change(result, changes) };
         Ok(plan.warn(warnings))
     }
+}
+
+fn count_matches(
+    workspace: &Workspace,
+    tree: &mut Tree,
+    candidates: Vec<String>,
+    substitution: &Substitution,
+) -> Result<Counted> {
+    let mut files = vec![];
+    let mut paths = vec![];
+    let mut growth = 0;
+    for file_path in candidates {
+        workspace.check_cancelled()?;
+        let path = tree.resolve(&file_path, false)?;
+        let Some(view) = tree.open(&path)?.after.view() else { continue };
+        let mut replacements = 0;
+        for Replacement { range, text } in substitution.within(&Editable::of(&file_path, view)) {
+            replacements += 1;
+            growth = text.len().saturating_sub(range.len()).saturating_add(growth);
+            check_growth(growth, workspace.settings())?;
+        }
+        if replacements > 0 {
+            files.push(FileMatches { file_path: file_path.into(), replacements });
+            paths.push(path);
+        }
+    }
+    Ok(Counted { files, paths })
 }
 
 /// Refuses a change that would add too many bytes to its files. A short request can ask for

@@ -45,7 +45,7 @@ pub struct ResearchResult {
 struct Gathered {
     /// The URLs of the pages that could be read.
     sources: Vec<String>,
-    /// One for each of those.
+    /// One message for each of those pages.
     messages: Vec<String>,
     failures: Vec<Error>,
 }

@@ -92,12 +92,12 @@ fn check_line(line: &str) -> Result<()> {
         return Err(Code::InvalidArguments
             .because("The command is empty, or holds a NUL. Send a shell line."));
     }
-    match placeholder::find(line).next() {
-        Some(_) => {
-            Err(placeholder::refusal("In a command a placeholder does not stand for its value"))
-        }
-        None => Ok(()),
+    if placeholder::find(line).next().is_some() {
+        return Err(placeholder::refusal(
+            "In a command a placeholder does not stand for its value",
+        ));
     }
+    Ok(())
 }
 
 impl From<Ran> for RunResult {
@@ -112,13 +112,12 @@ impl Output for RunResult {
         if !text.is_empty() && !text.ends_with('\n') {
             text.push('\n');
         }
-        text += &match self.timed_out {
-            true => {
-                "[The time ran out, and the command was ended. timeout_seconds gives it more.]\n"
-                    .to_owned()
-            }
-            false => format!("[exit code {}]\n", self.exit_code),
-        };
+        if self.timed_out {
+            text +=
+                "[The time ran out, and the command was ended. timeout_seconds gives it more.]\n";
+        } else {
+            text += &format!("[exit code {}]\n", self.exit_code);
+        }
         if self.truncated {
             text += &format!("[`read` or `grep` {} for the rest of the output.]\n", self.log);
         }

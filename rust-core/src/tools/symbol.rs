@@ -16,10 +16,12 @@ use crate::text::{lines, window};
 use crate::toolkit::{Plan, Source, TokenScope, Tool};
 use crate::workspace::{CheckedPath, Intent};
 
-/// What a symbol's id and fence take, and a line number as long as any that is likely.
+/// What a symbol's id and fence take.
 const HEADING_CHARS: usize = 250;
+/// Sources are measured with line numbers from here, which are as long as any that is likely.
 const NUMBERED_FROM: usize = 10_000;
 const MOST_IDS: usize = 100;
+const MOST_SUGGESTIONS: usize = 3;
 
 pub struct Symbol;
 
@@ -108,11 +110,8 @@ async fn source(
     let ParsedFile { path, view, .. } = file;
     let code =
         languages::code_in(path.shown(), view.text()).map(|(_, code)| code).unwrap_or_default();
-    let decorators = lines::span(&code, 1, symbol.line - 1)
-        .lines()
-        .rev()
-        .take_while(|line| extract::is_decoration(line))
-        .count();
+    let above = lines::span(&code, 1, symbol.line - 1).lines().rev();
+    let decorators = above.take_while(|line| extract::is_decoration(line)).count();
     let first = (symbol.line - decorators).saturating_sub(around).max(1);
     let text = lines::span(&code, first, (symbol.end_line + 1 - first).saturating_add(around));
     let window = window::take(text, (first, 1), room, workspace.settings());
@@ -147,8 +146,10 @@ impl ParsedFile {
         self.symbols.iter().find(is_wanted).ok_or_else(|| {
             let name = own.split('#').next().and_then(|qualified| qualified.rsplit('.').next());
             let same_name = self.symbols.iter().filter(|symbol| Some(symbol.name()) == name);
-            let near =
-                same_name.take(3).map(|symbol| symbol.id(self.path.shown()).into()).collect();
+            let near = same_name
+                .take(MOST_SUGGESTIONS)
+                .map(|symbol| symbol.id(self.path.shown()).into())
+                .collect();
             let message = format!(
                 "There is no symbol {}. Use outline to see the file's symbols.",
                 quoted(id)

@@ -15,6 +15,8 @@ use crate::text::window::Room;
 use crate::toolkit::{Output, Plan, Source, TokenScope, Tool};
 
 const DEFAULT_RESULTS: usize = 10;
+/// The room that is allowed for each result.
+const RESULT_CHARS: usize = 500;
 
 pub struct Symbols;
 
@@ -140,7 +142,7 @@ impl Tool for Symbols {
             .fresh(&refreshed)
             .filter(|(path, _)| include.admits(path, path) && is_in_language(path))
             .collect();
-        let most = args.max_results.unwrap_or(DEFAULT_RESULTS).min(room.size / 500 + 1);
+        let most = args.max_results.unwrap_or(DEFAULT_RESULTS).min(room.size / RESULT_CHARS + 1);
         let (best, has_more) = Query::new(&args.query).best(&files, args.kind, most);
         let wanted = args.query.rsplit(['.', ':']).next().unwrap_or_default().trim();
         let is_found = best.iter().any(|(_, symbol)| symbol.name().eq_ignore_ascii_case(wanted));

@@ -134,7 +134,8 @@ impl Reading<'_> {
         let mut text = format!("[Page {first}]\n{}", window.content);
         room.take(&text);
         let mut last_shown = first;
-        for page in others.iter().filter(|_| next_line.is_none()) {
+        let following = if next_line.is_none() { others } else { &[] };
+        for page in following {
             let headed = format!("[Page {}]\n{page}", last_shown + 1);
             if !room.has_place_for(&headed) {
                 break;
@@ -155,7 +156,7 @@ impl Reading<'_> {
         Ok((shown, blank.map(|(number, _)| number).collect()))
     }
 
-    /// Otherwise a signature put before a text file would carry it out unmasked.
+    /// Without this check, an image's signature put before a text would carry it out unmasked.
     fn holds_credential(&self, path: &CheckedPath, bytes: &[u8]) -> bool {
         let known = self.workspace.masking(path.real().as_str()).known;
         !mask::find_in_any_width(bytes, &known).is_empty()

@@ -26,9 +26,12 @@ use crate::workspace::{CheckedPath, Intent, Workspace};
 use cells::CellsShown;
 use media::PagesShown;
 use text::LinesShown;
+pub(super) use text::read_on;
 
 /// The least room in which a file's result says something.
 const LEAST_ROOM: usize = 400;
+/// How much of a path that failed is given back.
+const MOST_PATH_CHARS: usize = 300;
 
 pub struct Read;
 
@@ -256,19 +259,17 @@ impl Output for ReadOutput {
 
 impl FileOutcome {
     fn failed(sent: &str, error: Error) -> Self {
-        let failure = error.with(|details| {
-            _ = details.file_path.get_or_insert_with(|| lines::split_after(sent, 300).0.into())
-        });
+        let (path, _) = lines::split_after(sent, MOST_PATH_CHARS);
+        let failure =
+            error.with(|details| _ = details.file_path.get_or_insert_with(|| path.into()));
         Self { success: false, result: None, failure: Some(failure), warnings: vec![] }
     }
 
     fn text(&self, fence: &Fence) -> String {
-        let own = self
-            .result
-            .iter()
-            .map(|result| result.text(fence))
-            .chain(self.failure.iter().map(Error::text));
-        own.chain(self.warnings.iter().map(|warning| format!("Warning: {warning}\n"))).collect()
+        let result = self.result.iter().map(|result| result.text(fence));
+        let failure = self.failure.iter().map(Error::text);
+        let warnings = self.warnings.iter().map(|warning| format!("Warning: {warning}\n"));
+        result.chain(failure).chain(warnings).collect()
     }
 }
 

@@ -65,7 +65,7 @@ impl Reading<'_> {
         Ok(outcome)
     }
 
-    /// `None` if the file is not text.
+    /// A window of a file that is too large to load, or `None` if the file is not text.
     pub(super) async fn large(
         &self,
         path: &CheckedPath,
@@ -153,7 +153,7 @@ impl LinesShown {
     }
 }
 
-pub(super) fn read_on(next_line: Option<usize>) -> String {
+pub(in crate::tools) fn read_on(next_line: Option<usize>) -> String {
     next_line
         .map(|next| format!("[More lines follow. Read on with start_line={next}.]\n"))
         .unwrap_or_default()
