@@ -1,7 +1,9 @@
 /** Splits a stream of requests into lines. */
 
 const NEWLINE = 0x0a;
+/** A line of this length or more is never taken for a blank one, which spares decoding it. */
 const BLANK_LINE_BYTES = 1024;
+/** So much is kept of the end of a line that is too long, where a request's id may stand. */
 const TAIL_BYTES = 256;
 
 /**
@@ -20,7 +22,8 @@ export class Lines {
     for (let end = chunk.indexOf(NEWLINE); end >= 0; end = chunk.indexOf(NEWLINE)) {
       const line = this.finishLine(chunk.subarray(0, end));
       chunk = chunk.subarray(end + 1);
-      if (line.length >= BLANK_LINE_BYTES || line.toString().trim() !== "") yield line;
+      const isBlank = line.length < BLANK_LINE_BYTES && line.toString().trim() === "";
+      if (!isBlank) yield line;
     }
     if (chunk.length === 0) return;
     if (this.length > this.mostBytes())

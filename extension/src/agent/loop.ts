@@ -14,6 +14,8 @@ import type {
 } from "../generated/protocol.js";
 
 const MOST_ROUNDS = 100;
+/** A request fills at most this share of the model's window, since its size is only estimated. */
+const USABLE_SHARE = 0.9;
 /** A result up to this long is kept, since dropping it would save little. */
 const SHORT_RESULT_CHARS = 400;
 const TOO_LARGE = "[This result is too large for you. Ask for less, such as fewer lines.]";
@@ -34,6 +36,8 @@ export type Message =
   | { role: "user"; text: string; images?: Picture[] }
   | { role: "assistant"; text: string; calls: ToolCall[] }
   | { role: "results"; results: { id: string; text: string; reply?: Reply }[] };
+
+type ModelAnswer = Extract<Message, { role: "assistant" }>;
 
 export interface Model {
   maxTokens: number;
@@ -79,12 +83,8 @@ export class Turn {
     const instructions = await this.command("prompt", { text: prompt });
     const system: Message = { role: "user", text: instructions.text };
     const { tools } = await this.command("tools", {});
-    const attached = await Promise.all(attachments.map((args) => this.readAttachment(args)));
-    const text = [...attached.map(({ text }) => text), prompt].join("\n");
-    const own: Message[] = [
-      { role: "user", text, images: attached.flatMap(({ images }) => images) },
-    ];
-    const usableTokens = 0.9 * this.model.maxTokens;
+    const own = [await this.userMessage(prompt, attachments)];
+    const usableTokens = USABLE_SHARE * this.model.maxTokens;
     const toolTokens = await this.model.countTokens(JSON.stringify(tools));
     const systemTokens = await this.sizeOf(system);
     const room = usableTokens - toolTokens - systemTokens;
@@ -92,15 +92,7 @@ export class Turn {
       if (round === MOST_ROUNDS)
         throw new Halt(`Stopped after ${MOST_ROUNDS} rounds of calls. Say "go on" to continue.`);
       const messages = await this.fit(history, own, room);
-      const answer: Message = { role: "assistant", text: "", calls: [] };
-      for await (const part of this.model.send([system, ...messages], tools)) {
-        if (typeof part === "string") {
-          answer.text += part;
-          await this.write(part);
-        } else {
-          answer.calls.push(part);
-        }
-      }
+      const answer = await this.askModel([system, ...messages], tools);
       const hasCalls = answer.calls.length > 0;
       await this.say(answer.text === "" ? "" : "\n\n", hasCalls);
       if (!hasCalls) return;
@@ -120,6 +112,27 @@ export class Turn {
       if (text.length > shown) this.output.markdown({ text: text.slice(shown), is_code });
       this.shown[index] = Math.max(shown, text.length);
     });
+  }
+
+  private async userMessage(prompt: string, attachments: Attachment[]): Promise<Message> {
+    const attached = await Promise.all(attachments.map((args) => this.readAttachment(args)));
+    const text = [...attached.map(({ text }) => text), prompt].join("\n");
+    const images = attached.flatMap(({ images }) => images);
+    return { role: "user", text, images };
+  }
+
+  /** Gives the model's whole answer, and shows its text as it comes. */
+  private async askModel(messages: Message[], tools: OfferedTool[]): Promise<ModelAnswer> {
+    const answer: ModelAnswer = { role: "assistant", text: "", calls: [] };
+    for await (const part of this.model.send(messages, tools)) {
+      if (typeof part === "string") {
+        answer.text += part;
+        await this.write(part);
+      } else {
+        answer.calls.push(part);
+      }
+    }
+    return answer;
   }
 
   private async write(part: string): Promise<void> {
@@ -161,14 +174,16 @@ export class Turn {
 
   /** Drops earlier turns first, then this turn's oldest results, and last cuts the newest. */
   private async fit(history: Message[], own: Message[], room: number): Promise<Message[]> {
-    const excess = async () => {
+    const isTooLarge = async () => {
       const sizes = await Promise.all([...history, ...own].map((message) => this.sizeOf(message)));
-      return sizes.reduce((sum, size) => sum + size, -room);
+      const total = sizes.reduce((sum, size) => sum + size, 0);
+      return total > room;
     };
-    while (history.length > 0 && ((await excess()) > 0 || history[0]?.role !== "user"))
+    // What is left of the history has to start with a message of the user's.
+    while (history.length > 0 && ((await isTooLarge()) || history[0]?.role !== "user"))
       history.shift();
     for (const [index, message] of own.entries()) {
-      if (message.role !== "results" || (await excess()) <= 0) continue;
+      if (message.role !== "results" || !(await isTooLarge())) continue;
       const isNewest = index === own.length - 1;
       const text = isNewest ? TOO_LARGE : DROPPED;
       const results = message.results.map((result) =>
@@ -176,7 +191,7 @@ export class Turn {
       );
       own[index] = { role: "results", results };
     }
-    if ((await excess()) > 0)
+    if (await isTooLarge())
       throw new Halt("This request no longer fits the model. Attach less, or start a new chat.");
     return [...history, ...own];
   }

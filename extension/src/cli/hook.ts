@@ -13,10 +13,12 @@ import {
   UsageError,
 } from "./options.js";
 
+const BLOCKED = 2;
+
 export async function hook(options: Options): Promise<number> {
   refuseOperands(options);
   if (options.host === undefined) throw new UsageError("hook takes --host HOST.");
-  process.stdout.removeAllListeners("error").on("error", () => process.exit(2));
+  process.stdout.removeAllListeners("error").on("error", () => process.exit(BLOCKED));
   const chunks: Buffer[] = [];
   for await (const chunk of process.stdin as AsyncIterable<Buffer>) chunks.push(chunk);
   const text = Buffer.concat(chunks).toString().trim();
@@ -37,7 +39,7 @@ export async function hook(options: Options): Promise<number> {
     throw new Error(`The call is blocked, since Cordon could not check it. ${result.error}`);
   const failure = await new Promise((resolve) => process.stdout.write(result.reply, resolve));
   // Exit at once, or the agent would wait while Node takes its heap and the core apart.
-  process.exit(failure ? 2 : 0);
+  process.exit(failure ? BLOCKED : 0);
 }
 
 /** Gives the event's working folder. If it names none, the core says what is wrong with it. */

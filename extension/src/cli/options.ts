@@ -31,12 +31,9 @@ export class UsageError extends Error {}
 export type Options = ReturnType<typeof parseCommandLine>;
 
 export function parseCommandLine(args: string[]) {
-  const isHttpOption = (word: string, at: number) =>
-    word.startsWith("--http=") && !args.slice(0, at).includes("--");
   const { values, positionals } = asUsage(() =>
     parseArgs({
-      // The port is optional, so it is read as an operand.
-      args: args.flatMap((word, at) => (isHttpOption(word, at) ? word.split("=") : word)),
+      args: withPortAsOperand(args),
       allowPositionals: true,
       options: {
         root: { type: "string", multiple: true },
@@ -65,13 +62,27 @@ export function parseCommandLine(args: string[]) {
   const { root: roots, allow: grants, set, format, "dry-run": dryRun, ...rest } = values;
   const known = FORMATS.find((name) => name === format);
   if (!known) throw new UsageError(`--format is json or text, not "${format}".`);
-  for (const [name, takenBy] of Object.entries(TAKEN_BY)) {
-    if (name in values && !takenBy.some((command) => positionals.join(" ").startsWith(command)))
-      throw new UsageError(`Only ${takenBy.join(" or ")} takes --${name}.`);
-  }
+  refuseOthersOptions(values, positionals);
   const [command, ...operands] = positionals;
   const assignments = set.map(parseSetting);
   return { ...rest, command, operands, roots, grants, assignments, format: known, dryRun };
+}
+
+/** Splits `--http=PORT` in two. The port is optional, so it is read as an operand. */
+function withPortAsOperand(args: string[]): string[] {
+  const isHttpOption = (word: string, at: number) =>
+    word.startsWith("--http=") && !args.slice(0, at).includes("--");
+  return args.flatMap((word, at) => (isHttpOption(word, at) ? word.split("=") : word));
+}
+
+/** Refuses an option that only other commands take. */
+function refuseOthersOptions(given: object, positionals: string[]): void {
+  const commandLine = positionals.join(" ");
+  for (const [name, takenBy] of Object.entries(TAKEN_BY)) {
+    const isTaken = takenBy.some((command) => commandLine.startsWith(command));
+    if (name in given && !isTaken)
+      throw new UsageError(`Only ${takenBy.join(" or ")} takes --${name}.`);
+  }
 }
 
 /** The folders of `--root`. With `--follow-worktree`, they are those of the checkout at `folder`. */

@@ -15,14 +15,9 @@ const DOCTOR = '"cordon doctor" tries it all, and says what is still open.';
 
 export async function setup(options: Options): Promise<number> {
   refuseOperands(options, 1);
-  const { remove, strict, operands, grants, assignments } = options;
+  const { remove, strict, operands } = options;
   const host = operands[0]?.toLowerCase() ?? "";
   if (!HOSTS.includes(host)) throw new UsageError(`setup takes one of: ${HOSTS.join(", ")}.`);
-  const grantOptions = grants.flatMap((scope) => ["--allow", withAbsoluteFolder(scope)]);
-  const settingOptions = assignments.flatMap(({ key, value }) => [
-    "--set",
-    `${key}=${JSON.stringify(value)}`,
-  ]);
   const args = {
     host,
     remove,
@@ -32,7 +27,7 @@ export async function setup(options: Options): Promise<number> {
       stableNodePath(process.execPath),
       join(dirname(fileURLToPath(import.meta.url)), "cordon.js"),
     ],
-    options: [...grantOptions, ...settingOptions],
+    options: optionsToPassOn(options),
   };
   const engine = startEngine(options);
   const say = (text: string) => {
@@ -47,12 +42,29 @@ export async function setup(options: Options): Promise<number> {
   if (!options.yes && !options.json && !(await isConfirmed())) return 1;
   const done = await engine.order("setup", args, { format: "text" });
   if (!done.result.success) return report(options, done);
-  const outcome = remove
-    ? `Cordon's entries for ${host} are removed.\n`
-    : `Cordon is set up for ${host}: restart it. ` +
-      "The entries name paths on this machine, so keep them out of version control.\n";
-  const advice = remove ? [] : [...done.result.conditions, ...(strict ? [] : [STRICT]), DOCTOR];
-  return report(options, { ...done, text: [outcome, ...advice.map((line) => `${line}\n`)] });
+  const lines = remove
+    ? [`Cordon's entries for ${host} are removed.`]
+    : adviceAfterSetup(host, done.result.conditions, strict);
+  return report(options, { ...done, text: lines.map((line) => `${line}\n`) });
+}
+
+/** Gives `--allow` and `--set` as the words with which the agent is to start Cordon. */
+function optionsToPassOn({ grants, assignments }: Options): string[] {
+  const words: string[] = [];
+  for (const scope of grants) words.push("--allow", withAbsoluteFolder(scope));
+  for (const { key, value } of assignments) words.push("--set", `${key}=${JSON.stringify(value)}`);
+  return words;
+}
+
+function adviceAfterSetup(host: string, conditions: string[], isStrict = false): string[] {
+  const lines = [
+    `Cordon is set up for ${host}: restart it. ` +
+      "The entries name paths on this machine, so keep them out of version control.",
+    ...conditions,
+  ];
+  if (!isStrict) lines.push(STRICT);
+  lines.push(DOCTOR);
+  return lines;
 }
 
 async function isConfirmed(): Promise<boolean> {

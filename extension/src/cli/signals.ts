@@ -1,11 +1,9 @@
 /** Keeps a signal to stop from ending the process in the middle of a change. */
 
-import { constants } from "node:os";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { statusOfSignal } from "../engine/signal-status.js";
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-/** A shell reports a death by a signal as this plus the signal's number. */
-const SIGNAL_STATUS = 128;
 
 /**
  * The core writes a change, or rolls it back, in one synchronous run, and Node calls a listener
@@ -21,7 +19,7 @@ export function stopBetweenChanges(): void {
 export function insteadOfStopping(listener: (status: number) => void): void {
   for (const signal of STOP_SIGNALS) {
     process.removeAllListeners(signal);
-    process.once(signal, () => listener(SIGNAL_STATUS + constants.signals[signal]));
+    process.once(signal, () => listener(statusOfSignal(signal)));
   }
 }
 
@@ -35,5 +33,5 @@ export async function heedSignals(): Promise<void> {
 function stop(signal: (typeof STOP_SIGNALS)[number]): void {
   if (process.platform !== "win32") process.kill(process.pid, signal);
   // Windows has no death by a signal, and a container's first process is spared one.
-  process.exit(SIGNAL_STATUS + constants.signals[signal]);
+  process.exit(statusOfSignal(signal));
 }

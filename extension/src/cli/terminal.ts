@@ -40,12 +40,11 @@ export function auditTable({ records }: CommandOutputs["audit_list"]): string {
 
 function auditRow(record: Record<string, unknown>): string {
   const { time, session, event, tool, outcome, choice, args } = record;
-  const when = cellText(time).slice(0, 19).replace("T", " ");
+  const when = cellText(time).slice(0, "YYYY-MM-DDThh:mm:ss".length).replace("T", " ");
   const action = event === "call" || event === "hook" ? tool : event;
   const wentWell = outcome === "ok" || (outcome === undefined && choice !== "reject");
-  const subject: unknown = Object.values(Object(args) as object).find(
-    (value) => typeof value === "string",
-  );
+  const values: unknown[] = Object.values(Object(args) as object);
+  const subject = values.find((value) => typeof value === "string");
   const cells = [
     styled("dim", when),
     cellText(session).padEnd(14),

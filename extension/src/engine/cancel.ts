@@ -1,4 +1,7 @@
-/** Ends what a call waits for. Its flag is one shared number, so another thread can cancel it while the core runs. */
+/**
+ * Ends what a call waits for. Its flag is one shared number, so another thread can cancel it while
+ * the core runs.
+ */
 
 import { once } from "node:events";
 

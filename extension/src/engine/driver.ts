@@ -32,7 +32,7 @@ export async function drive<S extends Step, N extends QuestionName>(
   return step as Exclude<S, { step: N }>;
 }
 
-/** For a door that has told the core that it can answer nothing. */
+/** Gives the reply in a step. Use it where the door has told the core that it can answer nothing. */
 export function finished(step: Step): Reply {
   if (step.step !== "done") throw new Error("The core asked a question where nobody can answer.");
   return step;

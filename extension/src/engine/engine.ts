@@ -34,7 +34,10 @@ export type DoorStep = Exclude<Step, { step: OwnQuestion }>;
 /** An agent's call: its JSON, or the value of that. */
 export type Request = string | Uint8Array | { tool: string; args: unknown };
 
-/** A listener that is told of each job or request that a call has got through, and of a command's new output, masked. While a command is silent, that is empty. */
+/**
+ * A listener that is called after each job or request that a call has got through. While a command
+ * runs, it is also given the new output, masked, which is empty if the command is silent.
+ */
 export type OnStep = (output?: string) => void;
 
 export class Engine {
@@ -168,6 +171,7 @@ export class Engine {
     this.host.reset();
   }
 
+  /** Runs the core from `start`, and answers its questions until one is for the door or it is done. */
   private async run(
     cancelFlag: CancelFlag | undefined,
     start: () => unknown,
@@ -175,7 +179,7 @@ export class Engine {
   ): Promise<DoorStep> {
     const jobs = new Jobs(this.folder, this.module, cancelFlag);
     let processes: Processes | undefined;
-    const loaded = async () => (processes ??= await this.loadProcesses());
+    const getProcesses = async () => (processes ??= await this.loadProcesses());
     const handlers: Handlers<OwnQuestion> = {
       work: (work) => jobs.next(work),
       wait: ({ milliseconds }) =>
@@ -183,19 +187,21 @@ export class Engine {
       resolve: async (question) => (await this.loadNetwork()).resolve(question, cancelFlag),
       http: async (request) => (await this.loadNetwork()).get(request, cancelFlag),
       pdf: (question) => readPdf(this.folder, question, cancelFlag),
-      describe: async () => (await loaded()).describe(),
-      listen: async (purpose) => (await loaded()).listen(purpose),
-      launch: async (launch) => (await loaded()).launch(launch),
-      execute: async (question) => (await loaded()).execute(question),
+      describe: async () => (await getProcesses()).describe(),
+      listen: async (purpose) => (await getProcesses()).listen(purpose),
+      launch: async (launch) => (await getProcesses()).launch(launch),
+      execute: async (question) => (await getProcesses()).execute(question),
       follow: async (follow) => {
         onStep?.(follow.shown);
-        return (await loaded()).follow(follow);
+        return (await getProcesses()).follow(follow);
       },
     };
-    const step = await drive(this.step(cancelFlag, start), handlers, (ticket, answer) => {
+    const resume = (ticket: string, answer: Answer) => {
       onStep?.();
       return this.step(cancelFlag, () => this.core.resume(ticket, answer));
-    }).finally(() => processes?.end());
+    };
+    const first = this.step(cancelFlag, start);
+    const step = await drive(first, handlers, resume).finally(() => processes?.end());
     jobs.end();
     setImmediate(() => this.step(undefined, () => this.core.tidy()));
     return step;
@@ -213,6 +219,7 @@ export class Engine {
     return new Processes(this.folder);
   }
 
+  /** Enters the core once. After a trap, it starts a new core and gives a step that says so. */
   private step(cancelFlag: CancelFlag | undefined, run: () => unknown): Step {
     this.host.cancelFlag = cancelFlag;
     try {

@@ -10,8 +10,8 @@ export function execute(question: Execute): Promise<AnswerTo<"execute">> {
   const options = { cwd, env: { ...process.env, ...variables }, timeout: patience_ms };
   return new Promise((answer) => {
     const child = execFile(program, args, options, (error, output, errors) => {
-      const said = /^(cordon|Error): .*/m.exec(errors)?.[0];
-      answer({ execute: error ? { complaint: said ?? error.message } : { output } });
+      const ownMessage = /^(cordon|Error): .*/m.exec(errors)?.[0];
+      answer({ execute: error ? { complaint: ownMessage ?? error.message } : { output } });
     });
     child.stdin?.on("error", () => undefined).end(input);
   });

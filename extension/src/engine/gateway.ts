@@ -11,12 +11,15 @@ import { type Duplex, pipeline } from "node:stream";
 import type { Route, Clearance } from "../generated/protocol.js";
 import { pinned } from "./pinned.js";
 
-const MOST_PLACES = 1_000;
+/** A command may ask for this many origins. A connection to any further one is refused. */
+const MOST_ORIGINS = 1_000;
 const REFUSED = { status: 403, text: "Cordon's sandbox does not let this connection through.\n" };
 const UNREACHABLE = { status: 502, text: "Cordon cannot reach this host.\n" };
 
+type ConnectEvent = [answer: IncomingMessage, socket: Socket, head: Buffer];
+
 export class Gateway {
-  /** The places that the core has not been asked about. */
+  /** The origins that the core has not been asked about. */
   readonly wanted: string[] = [];
   private readonly routes = new Map<string, Promise<Route | undefined>>();
   private readonly undecided = new Map<string, (route?: Route) => void>();
@@ -88,8 +91,9 @@ export class Gateway {
     request.pipe(onward);
   }
 
+  /** Gives the core's decision on an origin, for which it is asked only once. */
   private routeTo({ origin }: URL): Promise<Route | undefined> | undefined {
-    if (!this.routes.has(origin) && this.routes.size < MOST_PLACES) {
+    if (!this.routes.has(origin) && this.routes.size < MOST_ORIGINS) {
       this.routes.set(origin, new Promise((decide) => this.undecided.set(origin, decide)));
       this.wanted.push(origin);
       this.onWanted();
@@ -110,11 +114,7 @@ export class Gateway {
       headers: { host: path },
     });
     request.on("socket", (socket) => this.keep(socket)).end();
-    const [answer, socket, head] = (await once(request, "connect")) as [
-      IncomingMessage,
-      Socket,
-      Buffer,
-    ];
+    const [answer, socket, head] = (await once(request, "connect")) as ConnectEvent;
     if (answer.statusCode !== 200) throw new Error("The proxy refused.");
     socket.unshift(head);
     return socket;
@@ -134,20 +134,22 @@ function portOf({ port, protocol }: URL): number {
   return Number(port || (protocol === "https:" ? 443 : 80));
 }
 
-/** Node would connect to an address in the URL without a look-up. */
+/**
+ * Connects to the addresses that the core has checked. The host is a stand-in, since Node would
+ * connect to an address in the URL without a look-up.
+ */
 function dial(url: URL, { addresses }: Route): Socket {
   const lookup = pinned(addresses);
   return connect({ host: "pinned.invalid", port: portOf(url), lookup, allowHalfOpen: true });
 }
 
-/** The user's own proxy, whose password the command never sees. */
+/** Starts a request to the user's own proxy, whose password the command never sees. */
 async function askProxy(proxy: string, options: http.RequestOptions): Promise<http.ClientRequest> {
   const { protocol, host, username, password } = parse(proxy) ?? new URL("http://proxy.invalid");
-  const client = protocol === "https:" ? await import("node:https") : http;
-  const request = client.request(`${protocol === "https:" ? protocol : "http:"}//${host}`, {
-    ...options,
-    agent: false,
-  });
+  const isSecure = protocol === "https:";
+  const client = isSecure ? await import("node:https") : http;
+  const origin = isSecure ? `https://${host}` : `http://${host}`;
+  const request = client.request(origin, { ...options, agent: false });
   const login = Buffer.from(unescape(`${username}:${password}`)).toString("base64");
   if (username) request.setHeader("proxy-authorization", `Basic ${login}`);
   return request;

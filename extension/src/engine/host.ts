@@ -4,6 +4,7 @@ import * as fs from "node:fs";
 import { isAbsolute } from "node:path";
 import { type CancelFlag, isCancelled } from "./cancel.js";
 import { type Release, tryLock } from "./lock.js";
+import { splitPaths } from "./path-list.js";
 import type { Watches } from "./watches.js";
 
 const {
@@ -21,7 +22,10 @@ const {
 } = fs.constants;
 /** Node has no name for this flag of Linux. */
 const O_PATH = 0o10000000;
-/** By the core's `Purpose`. Windows lacks the last three flags, and `|` reads them as 0. */
+/**
+ * The flags for each of the core's `Purpose`s, in their order. Windows lacks the three that all of
+ * them get, and `|` reads those as 0.
+ */
 const OPEN_FLAGS = [
   O_RDONLY,
   O_RDWR,
@@ -29,7 +33,10 @@ const OPEN_FLAGS = [
   O_WRONLY | O_CREAT | O_APPEND,
   O_PATH | O_DIRECTORY,
 ].map((flags) => flags | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
-const RANDOM_BYTES = 4096;
+/** `describe` writes this many numbers for each entry. */
+const STAT_FIELDS = 10;
+const BLOCK_BYTES = 512;
+const SPARE_RANDOM_BYTES = 4096;
 /** On Windows a scanner that has a file open keeps it from being renamed, mostly for a moment. */
 const RENAME_PAUSES_MS = [5, 15, 40, 120, 320];
 const NEVER_WOKEN = new Int32Array(new SharedArrayBuffer(4));
@@ -40,7 +47,7 @@ Object.assign(process, { noAsar: true });
 export class NodeHost {
   /** The flag of the call that the core is serving. */
   cancelFlag: CancelFlag | undefined;
-  /** Only an engine's host has any. */
+  /** Only an engine's host watches folders. That of a job's thread does not. */
   watches: Watches | undefined;
   private readonly openFiles = new Set<number>();
   private randomBytes: Buffer = Buffer.alloc(0);
@@ -59,10 +66,10 @@ export class NodeHost {
     return stats !== undefined;
   }
 
-  /** One crossing from the core for thousands of paths. The fields of one that fails stay zero. */
+  /** Describes many paths in one call from the core. The fields of one that fails stay zero. */
   statAll(paths: string, into: Float64Array): void {
     const options = { throwIfNoEntry: false };
-    for (const [index, path] of paths.split("\0").slice(0, -1).entries()) {
+    for (const [index, path] of splitPaths(paths).entries()) {
       try {
         const stats = fs.lstatSync(path, options);
         if (stats) describe(stats, into, index * STAT_FIELDS);
@@ -111,7 +118,7 @@ export class NodeHost {
 
   readAll(paths: string, into: Uint8Array, lengths: Int32Array): void {
     let start = 0;
-    for (const [index, path] of paths.split("\0").slice(0, -1).entries()) {
+    for (const [index, path] of splitPaths(paths).entries()) {
       const end = readInto(path, into, start);
       lengths[index] = end - start;
       // What does not fit is read by itself, and those after it again.
@@ -145,13 +152,13 @@ export class NodeHost {
   }
 
   flushFolder(path: string): void {
-    // Windows has no way to. Its file system logs each change to a folder itself.
+    // Windows cannot flush a folder. Its file system logs each change to a folder itself.
     if (isWindows()) return;
     const folder = fs.openSync(path, O_RDONLY | O_DIRECTORY);
     try {
       fs.fsyncSync(folder);
     } catch (error) {
-      // Nor have some network and FUSE file systems.
+      // Some network and FUSE file systems cannot flush one either.
       if (!hasCode(error, "EINVAL", "ENOTSUP", "ENOSYS")) throw error;
     } finally {
       fs.closeSync(folder);
@@ -185,13 +192,10 @@ export class NodeHost {
     } catch (error) {
       // Windows lets few users make a link, and all of them a junction, which leads to a folder by
       // its whole path.
-      if (!(
-        isWindows() &&
-        hasCode(error, "EPERM") &&
-        isAbsolute(target) &&
-        fs.statSync(target).isDirectory()
-      ))
-        throw error;
+      const lacksPrivilege = isWindows() && hasCode(error, "EPERM");
+      const canBeJunction =
+        lacksPrivilege && isAbsolute(target) && fs.statSync(target).isDirectory();
+      if (!canBeJunction) throw error;
       fs.symlinkSync(target, path, "junction");
     }
   }
@@ -234,7 +238,7 @@ export class NodeHost {
     if (this.randomBytes.length < into.length)
       this.randomBytes = process
         .getBuiltinModule("node:crypto")
-        .randomBytes(into.length + RANDOM_BYTES);
+        .randomBytes(into.length + SPARE_RANDOM_BYTES);
     into.set(this.randomBytes.subarray(0, into.length));
     this.randomBytes = this.randomBytes.subarray(into.length);
   }
@@ -266,7 +270,7 @@ function statOr(entry: fs.Dirent, path: string): fs.Dirent | fs.Stats {
   }
 }
 
-/** Gives where the file ends, or -1. */
+/** Gives the index in `into` at which the file ends, or -1 if it fails or may not have fitted. */
 function readInto(path: string, into: Uint8Array, start: number): number {
   let file;
   try {
@@ -275,7 +279,8 @@ function readInto(path: string, into: Uint8Array, start: number): number {
       const count = fs.readSync(file, into, end, into.length - end, null);
       end += count;
       // A file system that gives less than it was asked for, before the end, gives whole blocks.
-      if (end < into.length && (count === 0 || count % 512 !== 0)) return end;
+      const isAtEnd = count === 0 || count % BLOCK_BYTES !== 0;
+      if (isAtEnd && end < into.length) return end;
     }
     return -1;
   } catch {
@@ -284,8 +289,6 @@ function readInto(path: string, into: Uint8Array, start: number): number {
     if (file !== undefined) fs.closeSync(file);
   }
 }
-
-const STAT_FIELDS = 10;
 
 function describe(stats: fs.Stats, into: Float64Array, at = 0): void {
   // A folder on Windows has no mode that could be set. Node makes one up, without the right to enter.

@@ -9,14 +9,17 @@ import { devNull } from "node:os";
 const DESCRIPTORS = "/proc/self/fdinfo";
 const CLOSES_ON_EXEC = 0o2000000;
 
-let nothing: number | undefined;
+let nullDevice: number | undefined;
 
-/** The rest of a child's `stdio`, from `first` on, with the null device in place of all that it would inherit. */
+/**
+ * Gives the rest of a child's `stdio`, from `first` on, with the null device in place of all that it
+ * would inherit.
+ */
 export function coverInherited(first: number): (number | "ignore")[] {
   if (process.platform !== "linux") return [];
   const inherited = readdirSync(DESCRIPTORS).map(Number).filter(staysOpen);
   const length = Math.max(0, ...inherited) + 1;
-  const cover = (nothing ??= openSync(devNull, "r"));
+  const cover = (nullDevice ??= openSync(devNull, "r"));
   const all = Array.from({ length }, (_, at) => (inherited.includes(at) ? cover : "ignore"));
   return all.slice(first);
 }

@@ -6,9 +6,12 @@ import { lookup } from "node:dns/promises";
 import tls from "node:tls";
 import { Agent, type Dispatcher, fetch, ProxyAgent } from "undici";
 import type { HttpRequest, Resolve } from "../generated/protocol.js";
+import { readPast } from "../read-past.js";
 import { type CancelFlag, deadline, until } from "./cancel.js";
 import type { AnswerTo } from "./driver.js";
 import { pinned } from "./pinned.js";
+
+let systemContext: tls.SecureContext | undefined;
 
 export class Network {
   resolve({ name, patience_ms }: Resolve, cancelFlag?: CancelFlag): Promise<AnswerTo<"resolve">> {
@@ -45,27 +48,15 @@ export class Network {
 }
 
 function dispatcherFor({ proxy, addresses, with_system_certificates }: HttpRequest): Dispatcher {
-  const secure = with_system_certificates
-    ? { secureContext: (trusted ??= withSystemCertificates()) }
-    : {};
+  const secure: { secureContext?: tls.SecureContext } = {};
+  if (with_system_certificates) {
+    systemContext ??= withSystemCertificates();
+    secure.secureContext = systemContext;
+  }
   if (!proxy) return new Agent({ connect: { ...secure, lookup: pinned(addresses) } });
   // Most proxies only tunnel to port 443, and so want plain HTTP as it is.
   return new ProxyAgent({ uri: proxy, proxyTunnel: false, requestTls: secure, proxyTls: secure });
 }
-
-/** Stops as soon as it has more than `mostBytes`. */
-async function readPast(body: AsyncIterable<Uint8Array> | [], mostBytes: number): Promise<Buffer> {
-  const chunks: Uint8Array[] = [];
-  let length = 0;
-  for await (const chunk of body) {
-    chunks.push(chunk);
-    length += chunk.length;
-    if (length > mostBytes) break;
-  }
-  return Buffer.concat(chunks);
-}
-
-let trusted: tls.SecureContext | undefined;
 
 /**
  * VS Code adds the system's certificates on its own thread alone. Node can list them from 22.15.
@@ -77,7 +68,7 @@ function withSystemCertificates(): tls.SecureContext {
   });
 }
 
-/** Only the system's code: a server can put words of its own into a message. */
+/** Gives only the system's code, since a server can put words of its own into a message. */
 function codeOf(error: unknown): string {
   const { code, cause } = error as { code?: unknown; cause?: { code?: unknown } };
   return [cause?.code, code].find((text) => typeof text === "string") ?? "no answer";

@@ -25,6 +25,7 @@ export class Parsers {
     return new Parsers(folder);
   }
 
+  /** Gives, for each match, its number of captures and then each one's name, start and end. */
   captures(
     grammar: string,
     source: string,

@@ -44,9 +44,12 @@ async function read({ bytes, first_page, last_page, most_chars }: ReadPdf): Prom
 
 async function textOf(page: PDFPageProxy): Promise<string> {
   const { items } = await page.getTextContent();
-  const pieces = items.map((item) => ("str" in item ? item.str + (item.hasEOL ? "\n" : "") : ""));
+  let text = "";
+  for (const item of items) {
+    if ("str" in item) text += item.hasEOL ? `${item.str}\n` : item.str;
+  }
   const annotations = (await page.getAnnotations()) as Field[];
-  return [pieces.join(""), ...annotations.flatMap(filledIn)].join("\n").toWellFormed();
+  return [text, ...annotations.flatMap(filledIn)].join("\n").toWellFormed();
 }
 
 /** What has been typed into a form is no part of its page's own text. */

@@ -49,8 +49,9 @@ export class Jobs {
   /** A regular expression cannot be interrupted, so a thread that is stuck in one is replaced. */
   end(): void {
     this.hasEnded = true;
-    if (this.running.size > 0)
-      setTimeout(() => this.running.forEach((thread) => thread.dispose()), ABANDONED_MS).unref();
+    if (this.running.size === 0) return;
+    const replaceStuck = () => this.running.forEach((thread) => thread.dispose());
+    setTimeout(replaceStuck, ABANDONED_MS).unref();
   }
 
   private async run({ id, parses, bytes: order }: Order): Promise<void> {

@@ -2,17 +2,19 @@
 
 import { type ChildProcess, spawn } from "node:child_process";
 import { Server } from "node:net";
-import { constants } from "node:os";
 import type { Duplex, Readable } from "node:stream";
 import type { Launch } from "../generated/protocol.js";
 import { coverInherited } from "./inherited.js";
+import { statusOfSignal } from "./signal-status.js";
 
 /** Past this, the program waits until the core has taken its output. */
 const MOST_HELD_BYTES = 1 << 20;
-/** A shell reports a death by a signal as this plus the signal's number. */
-const SIGNAL_STATUS = 128;
-/** Where a process can outlive the program and keep its output open, so often nothing is taken. */
+/**
+ * On some systems a process can outlive the program and keep its output open. So the output also
+ * counts as ended once this many takes after the program's exit have found nothing.
+ */
 const MOST_EMPTY_TAKES = 40;
+/** Descriptor 3 is the gate, 4 brings the sandbox's listening sockets, and 5 has bubblewrap's info. */
 const STDIO = ["ignore", "pipe", "pipe", "pipe", "ipc", "pipe"] as const;
 
 export class Program {
@@ -46,9 +48,11 @@ export class Program {
     for (const output of this.outputs) output.on("data", (chunk: Buffer) => this.hold(chunk));
     info.on("data", (chunk: Buffer) => (this.info += chunk.toString()));
     this.child
-      .on("message", (port, handle) => handle instanceof Server && onListener(port, handle))
+      .on("message", (port, handle) => {
+        if (handle instanceof Server) onListener(port, handle);
+      })
       .on("exit", (code, signal) => {
-        this.status = code ?? SIGNAL_STATUS + constants.signals[signal ?? "SIGKILL"];
+        this.status = code ?? statusOfSignal(signal ?? "SIGKILL");
         gate.end();
       })
       .on("close", () => {
@@ -57,9 +61,10 @@ export class Program {
       });
   }
 
-  /** Absent until all of its output has come. */
+  /** The program has no exit code until all of its output has come. */
   get exitCode(): number | undefined {
-    return this.isClosed || this.emptyTakes > MOST_EMPTY_TAKES ? this.status : undefined;
+    const hasOutputEnded = this.isClosed || this.emptyTakes > MOST_EMPTY_TAKES;
+    return hasOutputEnded ? this.status : undefined;
   }
 
   get hasNews(): boolean {
@@ -80,12 +85,16 @@ export class Program {
     return bytes;
   }
 
-  /** The sandbox's own program then exits, but only after every process in it. */
+  /**
+   * Kills the first process in the sandbox. The sandbox's own program then exits, but only after
+   * every process in it.
+   */
   stop(): void {
     this.gate.end();
-    const first = /"child-pid": *(\d+)/.exec(this.info)?.[1] ?? this.child.pid;
+    const firstPid = /"child-pid": *(\d+)/.exec(this.info)?.[1] ?? this.child.pid;
     try {
-      if (this.status === undefined && first !== undefined) process.kill(Number(first), "SIGKILL");
+      if (this.status === undefined && firstPid !== undefined)
+        process.kill(Number(firstPid), "SIGKILL");
     } catch {
       // It has just ended by itself.
     }

@@ -13,7 +13,7 @@ interface Request {
   listenerAt: number;
 }
 
-/** Something for a request's listener. */
+/** A value that a method has given to its request's listener. */
 interface Note {
   id: number;
   note: unknown;
@@ -24,7 +24,9 @@ type Response = { id: number; value: unknown } | { id: number; error: string };
 /** Starts each request in the order that it was sent, and answers it when it has finished. */
 export function serve<T extends Methods<T>>(port: MessagePort, target: T): void {
   const answer = async ({ id, method, args, listenerAt }: Request): Promise<Response> => {
-    const listener = (note: unknown) => note !== undefined && port.postMessage({ id, note });
+    const listener = (note: unknown) => {
+      if (note !== undefined) port.postMessage({ id, note });
+    };
     if (listenerAt >= 0) args[listenerAt] = listener as never;
     try {
       return { id, value: await target[method as keyof T](...args) };

@@ -9,6 +9,7 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { workerData } from "node:worker_threads";
 import { tryLock } from "./lock.js";
+import { joinPaths, splitPaths } from "./path-list.js";
 import type { Line } from "./watches.js";
 
 /** All of a user's Cordon processes share a quarter of the watches, in this many parts. */
@@ -27,11 +28,12 @@ class Watcher {
   /** The system's queue overflows without a word, and then it has held twice as many. */
   private readonly mostEvents = systemLimit("max_queued_events") / 2;
   private readonly share = Math.floor(systemLimit("max_user_watches") / 4 / SHARES);
-  /** The cookie takes one. */
+  /** How many more watches this process may make. It starts below zero, since the cookie takes one. */
   private room = -1;
   private nextShare = 0;
   private eventsInTurn = 0;
   private isLost = false;
+  /** A file of this thread's own. A write to it marks a moment among the events. */
   private readonly cookie = openNameless();
 
   constructor(private readonly answer: (changed: string | undefined) => void) {
@@ -41,7 +43,8 @@ class Watcher {
   add(folders: string[]): void {
     for (const folder of folders) {
       const isWatched = !this.unwatched.has(dirname(folder)) && this.tryWatching(folder);
-      (isWatched ? this.watched : this.unwatched).add(folder);
+      if (isWatched) this.watched.add(folder);
+      else this.unwatched.add(folder);
     }
   }
 
@@ -53,8 +56,8 @@ class Watcher {
 
   private tryWatching(folder: string): boolean {
     try {
-      if (!LOCAL_FILE_SYSTEMS.includes(fs.statfsSync(folder).type) || !this.findRoom())
-        return false;
+      const isLocal = LOCAL_FILE_SYSTEMS.includes(fs.statfsSync(folder).type);
+      if (!isLocal || !this.findRoom()) return false;
       const watcher = fs.watch(folder, (event, name) => this.note(folder, event, name ?? ""));
       watcher.on("error", () => (this.isLost = true));
       this.room--;
@@ -64,20 +67,25 @@ class Watcher {
     }
   }
 
+  /** Claims shares of the user's watches until there is room for one more, or none is left. */
   private findRoom(): boolean {
-    while (this.room <= 0 && this.nextShare < SHARES)
-      if (tryLock(`cordon-watches-${process.getuid?.()}-${this.nextShare++}`, ""))
-        this.room += this.share;
+    while (this.room <= 0 && this.nextShare < SHARES) {
+      const lockName = `cordon-watches-${process.getuid?.()}-${this.nextShare}`;
+      this.nextShare++;
+      if (tryLock(lockName, "")) this.room += this.share;
+    }
     return this.room > 0;
   }
 
   private note(folder: string, event: fs.WatchEventType, name: string): void {
-    if (this.eventsInTurn++ === 0) setImmediate(() => (this.eventsInTurn = 0));
+    if (this.eventsInTurn === 0) setImmediate(() => (this.eventsInTurn = 0));
+    this.eventsInTurn++;
     const path = join(folder, name);
     // A watch follows its folder, and not the path. A folder's own event bears its own name.
     const mayHaveMoved =
       event === "rename" && (name === basename(folder) || this.watched.has(path));
-    this.isLost ||= mayHaveMoved || Math.max(this.eventsInTurn, this.named.size) > this.mostEvents;
+    const hasTooMany = Math.max(this.eventsInTurn, this.named.size) > this.mostEvents;
+    if (mayHaveMoved || hasTooMany) this.isLost = true;
     if (this.isLost) return;
     this.changed.add(folder);
     if (event === "rename") this.named.add(path);
@@ -89,7 +97,7 @@ class Watcher {
     const folders = [...this.changed, ...this.unwatched];
     this.changed.clear();
     this.named.clear();
-    return folders.map((folder) => `${folder}\0`).join("");
+    return joinPaths(folders);
   }
 }
 
@@ -126,5 +134,5 @@ process.on("exit", () => answer(undefined));
 const watcher = new Watcher(answer);
 port.on("message", (folders: string | undefined) => {
   if (folders === undefined) watcher.catchUp();
-  else watcher.add(folders.split("\0").slice(0, -1));
+  else watcher.add(splitPaths(folders));
 });

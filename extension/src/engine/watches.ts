@@ -1,4 +1,7 @@
-/** The engine's side of the thread that watches folders. Only Linux can prove that no event is still to come. */
+/**
+ * The engine's side of the thread that watches folders. Only Linux can prove that no event is still
+ * to come.
+ */
 
 import { join } from "node:path";
 import {

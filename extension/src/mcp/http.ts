@@ -13,6 +13,7 @@ import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler, isLegacyRequest } from "@modelcontextprotocol/server";
 import type { Engine } from "../engine/engine.js";
 import type { Results, CommandArgs } from "../generated/protocol.js";
+import { readPast } from "../read-past.js";
 import { createServer } from "./server.js";
 import { Sessions } from "./sessions.js";
 
@@ -47,15 +48,20 @@ export async function serveOnHttp(
         session_of: sessions.tokenOf(session),
         ...facts,
       });
-      if (!result.success) refuse(request, response, 503, result.error);
-      else if (result.verdict === "refused")
+      if (!result.success) {
+        refuse(request, response, 503, result.error);
+        return undefined;
+      }
+      if (result.verdict === "refused") {
         refuse(request, response, result.status, result.message);
-      else return result;
+        return undefined;
+      }
+      return result;
     };
     const admitted = await askGate({ bytes: Number(request.headers["content-length"] ?? 0) });
     if (!admitted) return;
     const { token, max_bytes } = admitted;
-    const body = await read(request, max_bytes);
+    const body = await readBody(request, max_bytes);
     if (body.length > max_bytes) {
       // The gate words the refusal.
       await askGate({ bytes: body.length });
@@ -88,16 +94,10 @@ export async function serveOnHttp(
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}/mcp`;
 }
 
-/** Reads a request's body, and stops as soon as it has more than `mostBytes`. */
-async function read(request: IncomingMessage, mostBytes: number): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let length = 0;
-  for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
-    chunks.push(chunk);
-    length += chunk.length;
-    if (length > mostBytes) break;
-  }
-  return Buffer.concat(chunks);
+/** Leaves a request that is too long open, so that it can still be refused. */
+function readBody(request: IncomingMessage, mostBytes: number): Promise<Buffer> {
+  const chunks = request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>;
+  return readPast(chunks, mostBytes);
 }
 
 function refuse(

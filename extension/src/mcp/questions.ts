@@ -18,15 +18,22 @@ interface Responses {
  * made for.
  */
 export function ask(step: Extract<Step, { step: "approve" | "model" }>): InputRequiredResult {
-  if (step.step === "model") {
-    const messages = step.question.messages.map((text) => ({
-      role: "user" as const,
-      content: { type: "text" as const, text },
-    }));
-    const model = inputRequired.createMessage({ messages, maxTokens: MOST_ANSWER_TOKENS });
-    return inputRequired({ inputRequests: { model }, requestState: step.ticket });
-  }
-  const { offers, hash } = step.question.request;
+  if (step.step === "model") return askModel(step.ticket, step.question.messages);
+  return askApproval(step.ticket, step.question.request);
+}
+
+function askModel(ticket: string, texts: string[]): InputRequiredResult {
+  const messages = texts.map((text) => ({
+    role: "user" as const,
+    content: { type: "text" as const, text },
+  }));
+  const model = inputRequired.createMessage({ messages, maxTokens: MOST_ANSWER_TOKENS });
+  return inputRequired({ inputRequests: { model }, requestState: ticket });
+}
+
+/** The state also has the request's hash, which the answer has to repeat. */
+function askApproval(ticket: string, request: ApprovalRequest): InputRequiredResult {
+  const { offers, hash } = request;
   const choice = {
     type: "string" as const,
     title: "Allow",
@@ -35,10 +42,10 @@ export function ask(step: Extract<Step, { step: "approve" | "model" }>): InputRe
     default: "once",
   };
   const approval = inputRequired.elicit({
-    message: describe(step.question.request),
+    message: describe(request),
     requestedSchema: { type: "object", properties: offers.length > 1 ? { choice } : {} },
   });
-  return inputRequired({ inputRequests: { approval }, requestState: `${step.ticket}.${hash}` });
+  return inputRequired({ inputRequests: { approval }, requestState: `${ticket}.${hash}` });
 }
 
 /** Nothing has checked what the client sent, and whatever is not plainly a yes is a no. */
@@ -47,17 +54,24 @@ export function answerIn(
   responses: Responses = {},
 ): [ticket: string, answer: AnswerTo<"approve" | "model">] {
   const [ticket = "", hash] = state.split(".");
-  if (hash === undefined) {
-    const parts = [responses.model?.content].flat();
-    const texts = parts.map((part) => (Object(part) as { text?: unknown }).text);
-    const text = texts.filter((part) => typeof part === "string").join("");
-    return [ticket, text === "" ? "failed" : { model: { text } }];
-  }
-  const { action, content } = responses.approval ?? {};
-  if (action === "cancel") return [ticket, "cancelled"];
-  const picked = CHOICES.find((choice) => choice === (content?.choice ?? "once"));
+  const answer = hash === undefined ? modelAnswerIn(responses) : approvalIn(responses, hash);
+  return [ticket, answer];
+}
+
+function modelAnswerIn({ model }: Responses): AnswerTo<"model"> {
+  const parts = [model?.content].flat();
+  const texts = parts.map((part) => (Object(part) as { text?: unknown }).text);
+  const text = texts.filter((part) => typeof part === "string").join("");
+  return text === "" ? "failed" : { model: { text } };
+}
+
+function approvalIn({ approval }: Responses, hash: string): AnswerTo<"approve"> {
+  const { action, content } = approval ?? {};
+  if (action === "cancel") return "cancelled";
+  const sent = content?.choice ?? "once";
+  const picked = CHOICES.find((choice) => choice === sent);
   const choice = action === "accept" && picked ? picked : "reject";
-  return [ticket, { approve: { decision: { hash, choice } } }];
+  return { approve: { decision: { hash, choice } } };
 }
 
 /**

@@ -26,6 +26,8 @@ const PROGRESS_MS = 250;
 const MOST_MESSAGE_CHARS = 200;
 /** How long a client may take to answer. It is long, so that the core's timeout comes first. */
 const ROUND_MS = 20 * 60_000;
+/** One call may ask this many questions. */
+const MOST_ROUNDS = 100;
 const INSTRUCTIONS =
   "Use these tools for all work on the project's files, and to run commands: " +
   "they keep encodings, hide credentials, and can be undone. " +
@@ -52,22 +54,16 @@ export function createServer(engine: Engine, results?: Results, token?: string):
     {
       capabilities: { tools: {} },
       instructions: INSTRUCTIONS,
-      inputRequired: { roundTimeoutMs: ROUND_MS, maxRounds: 100 },
+      inputRequired: { roundTimeoutMs: ROUND_MS, maxRounds: MOST_ROUNDS },
     },
   );
-  const callerOf = ({ mcpReq }: ServerContext): Caller => {
-    const envelope: Envelope | undefined = mcpReq.envelope;
-    const declared = envelope?.[CLIENT_CAPABILITIES_META_KEY];
-    const { elicitation, sampling } = declared ?? server.getClientCapabilities() ?? {};
-    const can_ask =
-      elicitation !== undefined &&
-      (elicitation.form !== undefined || elicitation.url === undefined);
-    const program = (
-      envelope?.[CLIENT_INFO_META_KEY] ?? server.getClientVersion()
-    )?.name.toWellFormed();
-    const has_model = sampling !== undefined;
-    return { format: "text", takes_fields: true, token, can_ask, has_model, program, results };
-  };
+  const callerOf = (context: ServerContext): Caller => ({
+    format: "text",
+    takes_fields: true,
+    token,
+    ...describeClient(server, context),
+    results,
+  });
   server.setRequestHandler("tools/list", async (_request, context) => {
     const { result } = await engine.order("tools", { with_results: true }, callerOf(context));
     if (!result.success) throw new Error(result.error);
@@ -77,6 +73,25 @@ export function createServer(engine: Engine, results?: Results, token?: string):
     call(engine, request, context, callerOf(context)),
   );
   return server;
+}
+
+/** A client describes itself in each request's envelope, or else once, when it initialises. */
+function describeClient(
+  server: Server,
+  { mcpReq }: ServerContext,
+): Pick<Caller, "can_ask" | "has_model" | "program"> {
+  const envelope: Envelope | undefined = mcpReq.envelope;
+  const capabilities = envelope?.[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities();
+  const client = envelope?.[CLIENT_INFO_META_KEY] ?? server.getClientVersion();
+  const { elicitation, sampling } = capabilities ?? {};
+  // A client that names neither way to ask shows forms.
+  const can_ask =
+    elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined);
+  return {
+    can_ask,
+    has_model: sampling !== undefined,
+    program: client?.name.toWellFormed(),
+  };
 }
 
 async function call(
@@ -102,10 +117,11 @@ async function call(
   if (step.step !== "approve" && step.step !== "model")
     throw new Error("The core asked for an editor.");
   // The client may never come back, and the call holds its change in memory.
-  const giveUp = (answer: "late" | "cancelled") => () => void engine.resume(step.ticket, answer);
+  const giveUp = (answer: "late" | "cancelled") => void engine.resume(step.ticket, answer);
   const timeoutMs = step.step === "approve" ? step.question.patience_ms : ROUND_MS;
-  setTimeout(giveUp("late"), timeoutMs).unref();
-  if (mcpReq.envelope === undefined) mcpReq.signal.addEventListener("abort", giveUp("cancelled"));
+  setTimeout(() => giveUp("late"), timeoutMs).unref();
+  if (mcpReq.envelope === undefined)
+    mcpReq.signal.addEventListener("abort", () => giveUp("cancelled"));
   return ask(step);
 }
 

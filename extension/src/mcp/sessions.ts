@@ -12,6 +12,8 @@ import {
 /** A token keeps this many sessions. Few clients end theirs, so the least recently used goes. */
 const MOST_SESSIONS = 200;
 
+const SESSION_ENDED = { code: -32001, message: "This session has ended. Send initialize again." };
+
 type Header = string | string[] | undefined;
 
 class Session extends WebStandardStreamableHTTPServerTransport {
@@ -57,13 +59,14 @@ export class Sessions {
   async fetch(request: Request, parsedBody: unknown, token: string): Promise<Response> {
     const id = request.headers.get("mcp-session-id");
     const session = id === null ? new Session(token) : this.open.get(id);
-    const error = { code: -32001, message: "This session has ended. Send initialize again." };
-    if (!session) return Response.json({ jsonrpc: "2.0", error }, { status: 404 });
+    if (!session) return Response.json({ jsonrpc: "2.0", error: SESSION_ENDED }, { status: 404 });
     if (id === null) await this.createServer(token).connect(session);
     const response = await session.handleRequest(request, { parsedBody });
     if (session.sessionId === undefined) return response;
+    const hasEnded = request.method === "DELETE" && response.ok;
+    // Deleting it first moves it to the map's end, where the most recently used are.
     this.open.delete(session.sessionId);
-    if (request.method !== "DELETE" || !response.ok) this.open.set(session.sessionId, session);
+    if (!hasEnded) this.open.set(session.sessionId, session);
     this.closeOldest(token);
     return response;
   }
