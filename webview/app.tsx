@@ -42,9 +42,9 @@ export function App({ calls, revision, turn }: AppProps) {
   }, [newestRequest]);
   useEffect(() => turn && setName(turn.page), [turn]);
   const turnByArrow = ({ key, currentTarget }: KeyboardEvent & { currentTarget: HTMLElement }) => {
-    const by = { ArrowRight: 1, ArrowLeft: NAMES.length - 1 }[key];
-    if (by === undefined) return;
-    const index = (NAMES.indexOf(name) + by) % NAMES.length;
+    if (key !== "ArrowRight" && key !== "ArrowLeft") return;
+    const step = key === "ArrowRight" ? 1 : -1;
+    const index = (NAMES.indexOf(name) + step + NAMES.length) % NAMES.length;
     setName(NAMES[index] ?? name);
     currentTarget.querySelectorAll("button")[index]?.focus();
   };

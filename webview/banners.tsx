@@ -3,6 +3,9 @@
 import { Warning } from "./cards/parts.js";
 import { command, useCommand } from "./editor.js";
 
+/** A banner names this many of the latest sources of untrusted content. */
+const NAMED_SOURCES = 3;
+
 export function sessionName(session: string): string {
   if (session === "") return "Agents in this window";
   const [started = ""] = session.slice("chat:".length).split(" ");
@@ -16,7 +19,7 @@ export function Banners({ revision }: { revision: number }) {
   const taints = tainted.map(({ session, tainted_by }) => (
     <div class="entry" role="status">
       <Warning
-        text={`${sessionName(session)} took in untrusted content from ${tainted_by.slice(-3).join(", ")}, so changes ask again.`}
+        text={`${sessionName(session)} took in untrusted content from ${tainted_by.slice(-NAMED_SOURCES).join(", ")}, so changes ask again.`}
       />
       <button class="link" onClick={() => void command("clear_taint", { session }).then(refresh)}>
         Clear

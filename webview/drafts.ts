@@ -18,7 +18,7 @@ export interface Draft {
 }
 
 export interface Piece {
-  /** It stays the same when the request is shown afresh. */
+  /** The name stays the same when the request is shown afresh. */
   name: string;
   diff: string;
 }
@@ -47,35 +47,36 @@ export function setDraft(call: CallEntry, change: Partial<Draft>): void {
   listeners.forEach((listener) => listener());
 }
 
-/** What stands before a file's first hunk, and its hunks. */
-export function piecesOf({ file_path, diff }: RequestedFile): [head: string, hunks: Piece[]] {
+/** Splits a file's diff into what stands before its first hunk, and its hunks. */
+export function piecesOf({ file_path, diff }: RequestedFile): { head: string; hunks: Piece[] } {
   const [head = "", ...hunks] = diff.split(/(?<=\n)(?=@@ -)/);
-  const changes = hunks.map((hunk) =>
-    hunk
-      .split("\n")
-      .filter((line) => /^[-+]/.test(line))
-      .join("\n"),
-  );
+  const changes = hunks.map(changedLinesOf);
   const piece = (hunk: string, index: number) => {
-    const ordinal = changes.slice(0, index).filter((other) => other === changes[index]).length;
-    return { name: [file_path, ordinal, changes[index]].join("\n"), diff: hunk };
+    const own = changes[index];
+    // Hunks that change the same lines are told apart by their order.
+    const ordinal = changes.slice(0, index).filter((other) => other === own).length;
+    return { name: [file_path, ordinal, own].join("\n"), diff: hunk };
   };
-  return [head, hunks.map(piece)];
+  return { head, hunks: hunks.map(piece) };
+}
+
+function changedLinesOf(hunk: string): string {
+  const changed = hunk.split("\n").filter((line) => /^[-+]/.test(line));
+  return changed.join("\n");
 }
 
 export function verdictOn(call: CallEntry, { hash, files }: ApprovalRequest): Verdict {
   const { reason, unticked: names } = draftOf(call);
-  const unticked = files.flatMap((own, file): Unticked[] => {
-    if (names.includes(own.file_path)) return [{ file }];
-    const hunks = piecesOf(own)[1].flatMap(({ name }, index) =>
-      names.includes(name) ? index : [],
-    );
-    return hunks.length > 0 ? [{ file, hunks }] : [];
+  const unticked = files.flatMap((file, fileIndex): Unticked[] => {
+    if (names.includes(file.file_path)) return [{ file: fileIndex }];
+    const { hunks } = piecesOf(file);
+    const hunkIndexes = hunks.flatMap(({ name }, index) => (names.includes(name) ? index : []));
+    return hunkIndexes.length > 0 ? [{ file: fileIndex, hunks: hunkIndexes }] : [];
   });
   return { id: call.id, hash, reason, unticked };
 }
 
-/** Ids start again after a reload. */
+/** A draft's name has its call's time too, since ids start again after a reload. */
 function nameOf({ id, time }: CallEntry): string {
   return `${id} at ${time}`;
 }

@@ -11,8 +11,10 @@ import type { Draft } from "./drafts.js";
 
 /** What outlasts the page, which the editor drops while the view is hidden. */
 interface Kept {
+  /** The text in the call box. */
   draft?: string;
   page?: string;
+  /** What has been typed and unticked in each request. */
   drafts?: Record<string, Draft>;
 }
 

@@ -4,12 +4,11 @@
  */
 
 import { render } from "preact";
-import { type CallEntry, withData } from "../extension/src/panel-messages.js";
+import { type CallEntry, MOST_CALLS, withData } from "../extension/src/panel-messages.js";
 import { App } from "./app.js";
 import { listen } from "./editor.js";
 import { focusRequestOnEntry } from "./focus.js";
 
-const MOST_CALLS = 10_000;
 const POLL_MS = 2000;
 
 const calls = new Map<number, CallEntry>();

@@ -7,6 +7,7 @@ import { getDocument, GlobalWorkerOptions } from "pdfjs-dist/legacy/build/pdf.mj
 
 /** The worker's source, put in by the build: a webview can only start a worker from a blob. */
 declare const PDF_WORKER: string;
+/** A page is drawn this many pixels wide, or narrower if it would be over twice as high. */
 const WIDTH = 900;
 
 const source = URL.createObjectURL(new Blob([PDF_WORKER], { type: "text/javascript" }));

@@ -10,6 +10,9 @@ import type {
   Unticked,
 } from "./generated/protocol.js";
 
+/** The extension and its panel each keep this many of the latest calls. */
+export const MOST_CALLS = 10_000;
+
 /** One call, from its start to its result. */
 export interface CallEntry {
   id: number;
@@ -57,7 +60,7 @@ export type FromPanel =
   | { type: "command"; id: number; tool: CommandName; args: CommandArgs[CommandName] }
   | { type: "settings" };
 
-/** The same call, with another `data` for each image or PDF in it. */
+/** Gives the same call with another `data` for each image or PDF in it. */
 export function withData(call: CallEntry, change: (data: string) => string | undefined): CallEntry {
   const changed = <T>(file: T): T => {
     const { data, files } = Object(file) as { data?: string; files?: unknown[] };

@@ -12,3 +12,8 @@ export function withVisibleControls(text: string): string {
 export function asPlainText(message: string): string {
   return withVisibleControls(message).replaceAll("](", "]\u200b(");
 }
+
+/** The status bar and a code lens draw `$(name)` as an icon, unless it is escaped. */
+export function withoutIcons(text: string): string {
+  return text.replaceAll("$(", "\\$(");
+}

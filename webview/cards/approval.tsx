@@ -22,17 +22,14 @@ interface RequestProps {
 
 export function Approval({ call, request }: RequestProps) {
   useDrafts();
-  const { files, command, diff } = request;
-  const isCut =
-    files.some((file) => piecesOf(file)[1].length < file.hunks.length) ||
-    diff.length > files.reduce((sum, file) => sum + file.diff.length, 0);
+  const { files, command } = request;
   return (
     <div class="approval" role="group" aria-label="A request that waits for you" tabIndex={-1}>
       {command !== undefined && <Text content={command} firstLine={1} isWhole />}
       {files.map((file) => (
         <FileRequest call={call} file={file} isAlone={files.length === 1} />
       ))}
-      {isCut && <Warning text="This is too long to show in full here." />}
+      {isCut(request) && <Warning text="This is too long to show in full here." />}
       {files.some(({ hunks }) => hunks.length > 0) && (
         <button class="link" onClick={() => send({ type: "diff", id: call.id })}>
           Open in the Diff Editor
@@ -43,16 +40,21 @@ export function Approval({ call, request }: RequestProps) {
   );
 }
 
-function FileRequest({
-  call,
-  file,
-  isAlone,
-}: {
+/** Whether the core has left some hunks or files out of the diffs that are shown. */
+function isCut({ files, diff }: ApprovalRequest): boolean {
+  const lacksHunks = files.some((file) => piecesOf(file).hunks.length < file.hunks.length);
+  const shownChars = files.reduce((sum, file) => sum + file.diff.length, 0);
+  return lacksHunks || diff.length > shownChars;
+}
+
+interface FileRequestProps {
   call: CallEntry;
   file: RequestedFile;
   isAlone: boolean;
-}) {
-  const [head, hunks] = piecesOf(file);
+}
+
+function FileRequest({ call, file, isAlone }: FileRequestProps) {
+  const { head, hunks } = piecesOf(file);
   const isLeftOut = draftOf(call).unticked.includes(file.file_path);
   const hasChoice = file.can_untick_hunks && hunks.length > 1;
   const name = withVisibleControls(file.from ? `${file.from} → ${file.file_path}` : file.file_path);
@@ -94,8 +96,12 @@ function Tick({ call, name, isFixed }: { call: CallEntry; name: string; isFixed:
   );
 }
 
-/** It stays in view with any part of its request, so the path and the cautions are beside the buttons. */
+/**
+ * The decision stays in view with any part of its request, so that the path and the cautions are
+ * beside the buttons.
+ */
 function Decision({ call, request }: RequestProps) {
+  // An empty change draws the page again, which may then offer to allow all requests at once.
   const element = useSight(request.hash, () => setDraft(call, {}));
   const verdict = verdictOn(call, request);
   const answer = (choice: Choice) =>
@@ -103,6 +109,9 @@ function Decision({ call, request }: RequestProps) {
   const leftOut = verdict.unticked?.length ?? 0;
   const offers: ApprovalRequest["offers"] =
     leftOut > 0 ? [{ choice: "once", label: "Allow the Ticked Parts" }] : request.offers;
+  const rejectOnEnter = ({ key, isComposing }: KeyboardEvent) => {
+    if (key === "Enter" && !isComposing && leftOut === 0) answer("reject");
+  };
   return (
     <div class="decision" ref={element}>
       <p>An agent wants to {withVisibleControls(request.wish)}.</p>
@@ -127,9 +136,7 @@ function Decision({ call, request }: RequestProps) {
           placeholder="Why not? The agent is told."
           value={verdict.reason}
           onInput={({ currentTarget }) => setDraft(call, { reason: currentTarget.value })}
-          onKeyDown={({ key, isComposing }) =>
-            key === "Enter" && !isComposing && leftOut === 0 && answer("reject")
-          }
+          onKeyDown={rejectOnEnter}
         />
         <SteadyButton class="secondary" onPress={() => answer("reject")}>
           Reject

@@ -22,7 +22,8 @@ export function CallCard({ call, isRecent }: { call: CallEntry; isRecent: boolea
   const [chosen, setChosen] = useState<boolean>();
   const { result, approval } = call;
   const state = stateOf(call);
-  const isOpen = approval !== undefined || (chosen ?? (isRecent || call.output !== undefined));
+  const startsOpen = isRecent || call.output !== undefined;
+  const isOpen = approval !== undefined || (chosen ?? startsOpen);
   const path = result?.success && "file_path" in result ? result.file_path : undefined;
   return (
     <article class={`call ${state}`}>

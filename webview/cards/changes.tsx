@@ -54,10 +54,11 @@ export function UndoButtons({ change_id, isUndo, hasLater, onDone }: UndoProps) 
     setResult("asked");
     void command("undo", { change_id, since }).then(setResult).then(onDone);
   };
+  const outcome = isUndo ? "Redone." : "Undone.";
   if (result === "asked" || result?.success)
     return (
       <p class="note actions" role="status">
-        {result === "asked" ? "…" : isUndo ? "Redone." : "Undone."}
+        {result === "asked" ? "…" : outcome}
       </p>
     );
   return (

@@ -63,7 +63,12 @@ export function Problem({ result }: { result?: Outcome }) {
   );
 }
 
-/** The time of day, with the date unless that is today's. */
+/** Gives the path of a folder's entry, where the folder `.` is the root. */
+export function pathIn(folder: string, name: string): string {
+  return folder === "." ? name : `${folder}/${name}`;
+}
+
+/** Gives the time of day, with the date unless that is today's. */
 export function timeOf(timestamp: string): string {
   const time = new Date(timestamp);
   const isToday = time.toDateString() === new Date().toDateString();

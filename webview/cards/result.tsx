@@ -22,7 +22,7 @@ type Success<T extends ToolName> = Extract<ToolResult<T>, { success: true }>;
 
 interface Card<T extends ToolName> {
   summary(result: Success<T>): string;
-  /** Whatever a diff, the skipped counts and the warnings do not say. */
+  /** Draws whatever the diff, the skipped counts and the warnings do not say. */
   body?(result: Success<T>): ComponentChildren;
 }
 
@@ -87,27 +87,23 @@ const CARDS: { [T in ToolName]?: Card<T> } = {
   remember: { summary: ({ status }) => status },
   recall: {
     summary: ({ facts }) => plural(facts.length, "fact"),
-    body: ({ facts }) => (
-      <Text
-        content={facts
-          .map(({ subject, relation, object }) => `${subject} ${relation} ${object}`)
-          .join("\n")}
-        firstLine={1}
-      />
-    ),
+    body: ({ facts }) => {
+      const lines = facts.map(
+        ({ subject, relation, object }) => `${subject} ${relation} ${object}`,
+      );
+      return <Text content={lines.join("\n")} firstLine={1} />;
+    },
   },
   index: {
     summary: (result) =>
       `${plural(result.symbols_indexed, "symbol")} in ${plural(result.files_indexed, "file")}`,
   },
   outline: {
-    summary: ({ symbols, tree = [] }) =>
-      symbols
-        ? plural(flat(symbols).length, "symbol")
-        : plural(
-            tree.reduce((sum, { files }) => sum + files, 0),
-            "file",
-          ),
+    summary: ({ symbols, tree = [] }) => {
+      if (symbols) return plural(flat(symbols).length, "symbol");
+      const fileCount = tree.reduce((sum, { files }) => sum + files, 0);
+      return plural(fileCount, "file");
+    },
     body: (result) =>
       result.symbols ? (
         <Symbols symbols={result.symbols} isLocal={result.source_type === "workspace"} />

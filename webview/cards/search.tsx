@@ -10,7 +10,7 @@ import type {
   Skipped,
 } from "../../extension/src/generated/protocol.js";
 import { withVisibleControls } from "../../extension/src/plain-text.js";
-import { Icon, PathLink, plural } from "./parts.js";
+import { Icon, pathIn, PathLink, plural } from "./parts.js";
 
 const FIRST_ITEMS = 12;
 const MORE_ITEMS = 500;
@@ -23,9 +23,7 @@ export function Listing({ result: { path, entries } }: { result: LsResult }) {
     <li>
       <Icon name={iconOf(type, access)} label={access ?? type} />
       {type === "file" ? (
-        <PathLink path={path === "." ? name : `${path}/${name}`}>
-          {withVisibleControls(name)}
-        </PathLink>
+        <PathLink path={pathIn(path, name)}>{withVisibleControls(name)}</PathLink>
       ) : (
         withVisibleControls(name)
       )}
@@ -52,9 +50,13 @@ export function Paths({ paths }: { paths: string[] }) {
 export function Matches({ matches }: { matches: Match[] }) {
   const item = (match: Match, index: number) => {
     const { file_path, line, cell, before = [], after = [] } = match;
-    const [previous, next] = [matches[index - 1], matches[index + 1]].map((other) =>
-      other?.file_path === file_path && other.cell === cell ? other : undefined,
-    );
+    const neighbourAt = (at: number) => {
+      const other = matches[at];
+      return other?.file_path === file_path && other.cell === cell ? other : undefined;
+    };
+    const previous = neighbourAt(index - 1);
+    const nextLine = neighbourAt(index + 1)?.line ?? Infinity;
+    const startsFile = matches[index - 1]?.file_path !== file_path;
     // A line between two matches is shown once.
     const shownTo = previous ? lastLineOf(previous) + (previous.after?.length ?? 0) : 0;
     const row = (number: number, text: ComponentChildren, kind: string) => (
@@ -67,12 +69,12 @@ export function Matches({ matches }: { matches: Match[] }) {
     const context = (first: number, lines: string[]) =>
       lines.map((text, offset) => {
         const number = first + offset;
-        const isNew = number < line ? number > shownTo : number < (next?.line ?? Infinity);
+        const isNew = number < line ? number > shownTo : number < nextLine;
         return isNew && row(number, withVisibleControls(text.trim()), "context");
       });
     return (
       <>
-        {matches[index - 1]?.file_path !== file_path && (
+        {startsFile && (
           <li>
             <PathLink path={file_path} line={line} />
           </li>

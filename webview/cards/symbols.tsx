@@ -3,7 +3,7 @@
 import type { Branch, Described } from "../../extension/src/generated/protocol.js";
 import { withVisibleControls } from "../../extension/src/plain-text.js";
 import { Text } from "./code.js";
-import { Icon, PathLink, plural } from "./parts.js";
+import { Icon, pathIn, PathLink, plural } from "./parts.js";
 import { Items } from "./search.js";
 
 const ICONS: Partial<Record<Described["kind"], string>> = { type: "interface", macro: "snippet" };
@@ -83,8 +83,5 @@ export function Tree({ branches, folder }: { branches: Branch[]; folder?: string
 type Placed = Branch & { path: string };
 
 function placed(branches: Branch[], folder: string): Placed[] {
-  return branches.map((branch) => ({
-    ...branch,
-    path: folder === "." ? branch.name : `${folder}/${branch.name}`,
-  }));
+  return branches.map((branch) => ({ ...branch, path: pathIn(folder, branch.name) }));
 }

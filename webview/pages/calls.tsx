@@ -103,9 +103,8 @@ function CallList({ calls }: { calls: CallEntry[] }) {
   const waitingAt = calls.findIndex((call) => call.approval);
   const end = waitingAt < 0 ? calls.length : waitingAt + 1;
   const first = Math.max(0, end - count);
-  const shown = calls.filter(
-    (call, index) => (index >= first && index < end + count) || call.approval,
-  );
+  const isInRange = (index: number) => index >= first && index < end + count;
+  const shown = calls.filter((call, index) => isInRange(index) || call.approval);
   return (
     <main ref={list} onScroll={noteScroll} aria-label="Calls">
       {calls.length === 0 && (

@@ -3,6 +3,8 @@
 import { Problem } from "../cards/parts.js";
 import { command, useCommand } from "../editor.js";
 
+const SHORT_COMMIT_CHARS = 10;
+
 export function Indexes({ revision }: { revision: number }) {
   const [result, refresh] = useCommand("indexes", {}, revision);
   const { has_workspace = false, repositories = [] } = result?.success ? result : {};
@@ -27,9 +29,11 @@ export function Indexes({ revision }: { revision: number }) {
         <p class="empty">The index is built when an agent first asks for a symbol.</p>
       )}
       {has_workspace && row("This workspace", "")}
-      {repositories.map(({ repo, reference, commit }) =>
-        row(repo, [reference, commit.slice(0, 10)].filter(Boolean).join(" at "), repo),
-      )}
+      {repositories.map(({ repo, reference, commit }) => {
+        const shortCommit = commit.slice(0, SHORT_COMMIT_CHARS);
+        const note = [reference, shortCommit].filter(Boolean).join(" at ");
+        return row(repo, note, repo);
+      })}
     </main>
   );
 }

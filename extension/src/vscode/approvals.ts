@@ -18,16 +18,16 @@ const TOGETHER_MS = 150;
 const SIGHT_MS = 1500;
 /** A request follows the user's typing once that has paused for so long. */
 const PAUSE_MS = 400;
-/** With more, a notification cuts its buttons' labels short. */
+/** With more offers than this, a notification cuts its buttons' labels short. */
 const MOST_OFFERS = 2;
 const REJECT = "Reject";
 const REVIEW = "Review";
 
 type Answer = AnswerTo<"approve">;
 
-/** Has the core look at a request again. */
+/** This answer has the core look at a request again. */
 const RECONSIDER: Answer = { approve: "reconsider" };
-/** Has it move the change onto what the user has typed, and ask again. */
+/** This answer has the core move the change onto what the user has typed, and ask again. */
 const OUTDATED: Answer = { approve: "outdated" };
 
 interface Waiting {
@@ -70,18 +70,19 @@ export class Approvals implements vscode.Disposable {
       this.waiting.get(id)?.answer("cancelled"),
     );
     const timer = setTimeout(() => this.waiting.get(id)?.answer("late"), patienceMs);
-    const files = request.files.map((file) => ({ ...file, texts: undefined }));
-    const { explanation } = request;
-    this.history.update(id, { approval: { ...request, files }, explanation, output: undefined });
+    this.showInHistory(id, request);
     this.changed.fire(this.waiting.size);
     // A notification cannot be taken back, so it only asks where the panel does not.
-    const sight = setTimeout(() => !this.isRequestInView && this.announce(id), SIGHT_MS);
+    const sight = setTimeout(() => {
+      if (!this.isRequestInView) this.announce(id);
+    }, SIGHT_MS);
     if (!this.isPanelVisible()) this.announce(id);
     const answer = await answered;
     for (const timeout of [timer, sight, this.waiting.get(id)?.typing]) clearTimeout(timeout);
     listener?.dispose();
     this.waiting.delete(id);
-    if (answer !== RECONSIDER && answer !== OUTDATED) this.announced.delete(id);
+    const mayAskAgain = answer === RECONSIDER || answer === OUTDATED;
+    if (!mayAskAgain) this.announced.delete(id);
     this.history.update(id, { approval: undefined });
     this.changed.fire(this.waiting.size);
     await this.proposals.close(request.hash);
@@ -121,6 +122,13 @@ export class Approvals implements vscode.Disposable {
   dispose(): void {
     this.changed.dispose();
     this.typingListener.dispose();
+  }
+
+  /** The files' whole texts are left out, since only the diff editor needs them. */
+  private showInHistory(id: number, request: ApprovalRequest): void {
+    const files = request.files.map((file) => ({ ...file, texts: undefined }));
+    const { explanation } = request;
+    this.history.update(id, { approval: { ...request, files }, explanation, output: undefined });
   }
 
   /** A notebook's cell has the path of its notebook. */
@@ -173,8 +181,10 @@ export class Approvals implements vscode.Disposable {
   /** A notification stays on screen whatever becomes of its requests. */
   private answerFromNotification(shown: Verdict[], choice: Choice): void {
     const gone = shown.filter(({ id }) => !this.waiting.has(id));
-    const isRenewed = ({ id, hash }: Verdict) =>
-      (this.waiting.get(id)?.request.hash ?? hash) !== hash;
+    const isRenewed = ({ id, hash }: Verdict) => {
+      const waiting = this.waiting.get(id);
+      return waiting !== undefined && waiting.request.hash !== hash;
+    };
     const renewed = choice === "reject" ? [] : shown.filter(isRenewed);
     this.answer(shown, choice);
     for (const { id } of renewed) {
@@ -198,8 +208,9 @@ export class Approvals implements vscode.Disposable {
  * that it cannot show whole is only allowed in the panel.
  */
 function commonOffers(requests: ApprovalRequest[]): ApprovalRequest["offers"] {
-  if (requests.some(({ wish, command = "" }) => !wish.includes(`“${command}”`) && command !== ""))
-    return [];
+  const hasCutCommand = ({ wish, command = "" }: ApprovalRequest) =>
+    command !== "" && !wish.includes(`“${command}”`);
+  if (requests.some(hasCutCommand)) return [];
   const isMadeByAll = (label: string) =>
     requests.every(({ offers }) => offers.some((offer) => offer.label === label));
   const offers = requests[0]?.offers ?? [];

@@ -28,6 +28,8 @@ import { subjectOf } from "./subject.js";
 import type { WindowEngine } from "./window-engine.js";
 
 const LONG_CHARS = 200_000;
+/** The id under which the user's own commands run. No entry of the history has it. */
+const NO_ENTRY = 0;
 
 type EditorQuestion = Exclude<DoorStep["step"], "done">;
 type Request = () => string | { tool: string; args: unknown };
@@ -89,25 +91,21 @@ export class Calls {
     args: CommandArgs[C],
     options: CallOptions = {},
   ): Promise<CommandResult<C>> {
-    const request = () => JSON.stringify({ tool, args });
-    const reply = await this.converse("command", 0, request, options).catch(engineFailure);
+    const reply = await this.runCommand(tool, args, options);
     return reply.result;
   }
 
-  /** The same, for its result in words. */
+  /** Runs the user's own command, and gives its result in words. */
   async commandText<C extends CommandName>(tool: C, args: CommandArgs[C]): Promise<string> {
-    const request = () => JSON.stringify({ tool, args });
-    const reply = await this.converse("command", 0, request, { format: "text" }).catch(
-      engineFailure,
-    );
+    const reply = await this.runCommand(tool, args, { format: "text" });
     return reply.text.join("");
   }
 
   /** The text goes to the core as it was typed, so that the core says what is wrong with it. */
   callTyped(request: string): Promise<Reply> {
-    let typed: { tool?: unknown; args?: unknown } | null = null;
+    let typed: unknown;
     try {
-      typed = JSON.parse(request) as typeof typed;
+      typed = JSON.parse(request);
     } catch {
       // The entry then has no name until the core has answered.
     }
@@ -119,6 +117,11 @@ export class Calls {
 
   stop(id: number): void {
     cancel(this.cancelFlags.get(id));
+  }
+
+  private runCommand(tool: CommandName, args: unknown, options: CallOptions): Promise<Reply> {
+    const request = () => JSON.stringify({ tool, args });
+    return this.converse("command", NO_ENTRY, request, options).catch(engineFailure);
   }
 
   private async run(id: number, request: Request, options: CallOptions): Promise<Reply> {
@@ -133,6 +136,7 @@ export class Calls {
     return reply;
   }
 
+  /** Sends a request to the engine, and answers the core's questions until it has a reply. */
   private async converse(
     entry: "call" | "command",
     id: number,

@@ -9,7 +9,7 @@ import type { Message } from "../agent/loop.js";
 
 type History = vscode.ChatContext["history"];
 
-/** It counts only at the very start, which no model writes. */
+/** The mark counts only at the very start of an answer, which no model writes. */
 const MARK = /^\[cordon-session\]: <(chat:[^<>\n]+)>(?: "([\w-]+)")?\s*/;
 
 export function markOf(session: string, turn: string): string {
@@ -19,19 +19,18 @@ export function markOf(session: string, turn: string): string {
 /** Gives a new session for a chat that has none yet. */
 export function sessionOf(history: History): string {
   for (const answer of history.filter(isAnswer)) {
-    const { session = MARK.exec(textOf(answer))?.[1] } = (answer.result.metadata ?? {}) as {
-      session?: string;
-    };
+    const metadata = (answer.result.metadata ?? {}) as { session?: string };
+    const session = metadata.session ?? markIn(answer).session;
     if (session) return session;
   }
   return `chat:${new Date().toISOString()} ${crypto.randomUUID().slice(0, 8)}`;
 }
 
-/** The ids of its answers, the newest first. */
+/** Gives the ids of a chat's answers, the newest first. */
 export function turnsOf(history: History): string[] {
   return history
     .filter(isAnswer)
-    .flatMap((answer) => MARK.exec(textOf(answer))?.[2] ?? [])
+    .flatMap((answer) => markIn(answer).turn ?? [])
     .reverse();
 }
 
@@ -41,6 +40,11 @@ export function messagesOf(history: History): Message[] {
     const text = textOf(turn).replace(MARK, "");
     return text === "" ? [] : [{ role: "assistant", text, calls: [] }];
   });
+}
+
+function markIn(answer: vscode.ChatResponseTurn): { session?: string; turn?: string } {
+  const [, session, turn] = MARK.exec(textOf(answer)) ?? [];
+  return { session, turn };
 }
 
 function isAnswer(turn: History[number]): turn is vscode.ChatResponseTurn {

@@ -1,16 +1,20 @@
 /** `@cordon` in the chat view. */
 
 import * as vscode from "vscode";
-import { Halt, type Link, Turn } from "../agent/loop.js";
+import { Halt, type Link, type Output, Turn } from "../agent/loop.js";
 import type { CommandArgs } from "../generated/protocol.js";
 import { attachmentsOf } from "./attachments.js";
 import type { Calls } from "./calls.js";
 import { markOf, messagesOf, sessionOf, turnsOf } from "./chat-history.js";
 import { subjectOf } from "./subject.js";
 import { asModel } from "./models.js";
+import { showInformation } from "./notify.js";
 import { asPlainText } from "../plain-text.js";
 
-/** The chat joins neighbouring parts of an answer unless their options differ. Nothing uses this one. */
+/**
+ * The chat joins neighbouring parts of an answer unless their options differ. A block of code gets
+ * this base URI, which nothing resolves, only to keep it apart from prose.
+ */
 const APART = vscode.Uri.parse("cordon-code:/");
 
 export function registerChat(calls: Calls, icon: vscode.Uri): vscode.Disposable[] {
@@ -22,7 +26,7 @@ export function registerChat(calls: Calls, icon: vscode.Uri): vscode.Disposable[
     "cordon.undoChanges",
     async (change_ids: string[]) => {
       const outcome = await undoAll(calls.link({}), { change_ids });
-      void vscode.window.showInformationMessage(asPlainText(outcome));
+      showInformation(outcome);
     },
   );
   return [participant, undo];
@@ -41,15 +45,7 @@ async function respond(
   const link = calls.link({ session, turn: turnId, model: request.model, token });
   const say = (text: string) =>
     stream.markdown(new vscode.MarkdownString().appendText(`${text}\n`));
-  const turn = new Turn(link, asModel(request.model, token), {
-    markdown: ({ text, is_code }) =>
-      stream.markdown(
-        Object.assign(new vscode.MarkdownString(text), { baseUri: is_code ? APART : undefined }),
-      ),
-    progress: ({ name, input }) =>
-      stream.progress(`${name} ${subjectOf(name, input)}`.replace(/[^\p{L}\p{N} ./-]/gu, " ")),
-    isCancelled: () => token.isCancellationRequested,
-  });
+  const turn = new Turn(link, asModel(request.model, token), outputTo(stream, token));
   let errorDetails: vscode.ChatErrorDetails | undefined;
   try {
     if (request.command === "research") {
@@ -78,7 +74,23 @@ async function respond(
   return { errorDetails, metadata: { session } };
 }
 
-/** Links, since the chat turns its buttons off after a reload. */
+function outputTo(stream: vscode.ChatResponseStream, token: vscode.CancellationToken): Output {
+  return {
+    markdown({ text, is_code }) {
+      const part = new vscode.MarkdownString(text);
+      part.baseUri = is_code ? APART : undefined;
+      stream.markdown(part);
+    },
+    progress({ name, input }) {
+      const label = `${name} ${subjectOf(name, input)}`;
+      // The label is drawn as Markdown, so it keeps only what a plain path is made of.
+      stream.progress(label.replace(/[^\p{L}\p{N} ./-]/gu, " "));
+    },
+    isCancelled: () => token.isCancellationRequested,
+  };
+}
+
+/** The actions are links, since the chat turns its buttons off after a reload. */
 function actionsOn(changeIds: string[]): vscode.MarkdownString {
   const undo = `command:cordon.undoChanges?${encodeURIComponent(JSON.stringify([changeIds]))}`;
   const links = new vscode.MarkdownString(
@@ -105,10 +117,12 @@ async function listChanged(
 }
 
 async function research(link: Link, turn: Turn, prompt: string): Promise<void> {
-  const urls = (prompt.match(/https?:\/\/\S+/g) ?? []).map((url) => url.replace(/[.,;)>]+$/, ""));
+  const urlPattern = /https?:\/\/\S+/g;
+  const withoutPunctuation = (url: string) => url.replace(/[.,;)>]+$/, "");
+  const urls = (prompt.match(urlPattern) ?? []).map(withoutPunctuation);
   if (urls.length === 0)
     throw new Halt("Give /research a question, and the URLs of the pages to answer it from.");
-  const question = prompt.replace(/https?:\/\/\S+/g, "").trim() || "What do these pages say?";
+  const question = prompt.replace(urlPattern, "").trim() || "What do these pages say?";
   const { result, error_for_user } = await link.call("research", { question, urls });
   if (!result.success) throw new Halt(error_for_user ?? result.error);
   if ("answer" in result) await turn.say(result.answer);

@@ -8,6 +8,7 @@ import type { AnswerTo } from "../engine/driver.js";
 import type { Diagnose, Document, Problem, TypeInto, Typing } from "../generated/protocol.js";
 import { asJson } from "./notebook-format.js";
 import { addNotebookEdits, jupyterNotebooks, versionOf } from "./notebooks.js";
+import { openTabs } from "./tabs.js";
 
 /** A server often reports twice: syntax first, and types a moment later. */
 const SETTLE_MS = 200;
@@ -29,7 +30,7 @@ export function unsavedDocuments(): (Omit<Document, "text"> & { read?: () => str
       read: () => asJson(notebook),
     }));
   // Custom editors have no document, but their tabs know.
-  const custom = tabs().flatMap(({ input, isDirty }) =>
+  const custom = openTabs().flatMap(({ input, isDirty }) =>
     input instanceof vscode.TabInputCustom ? [{ isDirty, uri: input.uri }] : [],
   );
   const others = [...vscode.workspace.notebookDocuments, ...custom]
@@ -45,13 +46,15 @@ export async function typeInto({ documents }: TypeInto): Promise<AnswerTo<"type"
   try {
     const edit = new vscode.WorkspaceEdit();
     const isCurrent = documents.every((typing) => addEdits(edit, typing));
-    return isCurrent && (await vscode.workspace.applyEdit(edit)) ? { type: {} } : "failed";
+    if (!isCurrent) return "failed";
+    const isApplied = await vscode.workspace.applyEdit(edit);
+    return isApplied ? { type: {} } : "failed";
   } catch {
     return "failed";
   }
 }
 
-/** Says whether the document is still at the version that the edits were made for. */
+/** Adds one document's edits, and says whether it is still at the version that they were made for. */
 function addEdits(all: vscode.WorkspaceEdit, { path, version, edits }: Typing): boolean {
   const isAtPath = ({ uri }: { uri: vscode.Uri }) => uri.scheme === "file" && uri.fsPath === path;
   const notebook = jupyterNotebooks().find((open) => open.isDirty && isAtPath(open));
@@ -110,8 +113,4 @@ function withoutKnown(errors: Problem[], known: Problem[]): Problem[] {
     else unmatched.splice(at, 1);
   }
   return added;
-}
-
-function tabs(): vscode.Tab[] {
-  return vscode.window.tabGroups.all.flatMap((group) => group.tabs);
 }

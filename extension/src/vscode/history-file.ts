@@ -7,7 +7,7 @@ import { type History, sizeOf } from "./history.js";
 
 const VERSION = 1;
 const MOST_CALLS = 200;
-/** Earlier calls keep their heading alone. */
+/** The newest calls are stored whole up to this size, and earlier ones keep their heading alone. */
 const MOST_CHARS = 500_000;
 const PAUSE_MS = 500;
 
@@ -28,10 +28,12 @@ export class HistoryFile implements vscode.Disposable {
     calls: Calls,
   ) {
     this.latest = this.restore(calls).catch(() => undefined);
-    // A reload gives no time to write, so what it would lose is written at once.
+    // A reload gives no time to write, so a request that comes or goes is written at once.
     const waiting = new Set<number>();
     this.listener = history.onDidChange(({ id, approval }) => {
-      const isUrgent = approval ? waiting.add(id) : waiting.delete(id);
+      const isUrgent = approval !== undefined || waiting.has(id);
+      if (approval) waiting.add(id);
+      else waiting.delete(id);
       if (isUrgent) clearTimeout(this.timer);
       if (isUrgent || this.timer === undefined)
         this.timer = setTimeout(() => this.saveInTurn(), isUrgent ? 0 : PAUSE_MS);
@@ -58,19 +60,7 @@ export class HistoryFile implements vscode.Disposable {
   }
 
   private async save(): Promise<void> {
-    let room = MOST_CHARS;
-    const stored = ({ approval, ...call }: CallEntry) => {
-      const brief = {
-        ...withData(call, () => undefined),
-        output: undefined,
-        wasWaiting: approval !== undefined,
-      };
-      room -= sizeOf(brief);
-      return room < 0 && call.result?.success
-        ? { ...brief, result: undefined, isTrimmed: true }
-        : brief;
-    };
-    const calls = this.history.all.slice(-MOST_CALLS).reverse().map(stored).reverse();
+    const calls = asStored(this.history.all.slice(-MOST_CALLS));
     const draft = this.file.with({ path: `${this.file.path}.draft` });
     const json = JSON.stringify({ version: VERSION, calls } satisfies Stored);
     await vscode.workspace.fs.writeFile(draft, Buffer.from(json));
@@ -78,6 +68,24 @@ export class HistoryFile implements vscode.Disposable {
   }
 }
 
+/** Leaves out pictures, output and requests, and the results for which there is no room. */
+function asStored(calls: CallEntry[]): Stored["calls"] {
+  const newestFirst: Stored["calls"] = [];
+  let room = MOST_CHARS;
+  for (const { approval, ...call } of calls.toReversed()) {
+    const brief = {
+      ...withData(call, () => undefined),
+      output: undefined,
+      wasWaiting: approval !== undefined,
+    };
+    room -= sizeOf(brief);
+    const isTrimmed = room < 0 && call.result?.success;
+    newestFirst.push(isTrimmed ? { ...brief, result: undefined, isTrimmed: true } : brief);
+  }
+  return newestFirst.reverse();
+}
+
+/** Gives a call that the reload cut short a result that says so. */
 function ended(call: CallEntry, wasWaiting = false): CallEntry {
   if (call.result ?? call.isTrimmed) return call;
   const error = wasWaiting

@@ -1,10 +1,9 @@
 /** The window's recent calls, as the panel shows them, within a bounded amount of memory. */
 
 import * as vscode from "vscode";
-import type { CallEntry } from "../panel-messages.js";
+import { type CallEntry, MOST_CALLS } from "../panel-messages.js";
 
-const MOST_CALLS = 10_000;
-/** Older calls keep their outcome, and lose their text, diff or image. */
+/** Once all results take more than this, older calls lose their text, diff or image. */
 const MOST_BULK_CHARS = 24_000_000;
 const MOST_OUTPUT_CHARS = 16_000;
 
@@ -43,7 +42,8 @@ export class History implements vscode.Disposable {
   addOutput(id: number, more: string): void {
     const output = this.entries.get(id)?.output;
     if (more === "" && output !== undefined) return;
-    this.update(id, { output: ((output ?? "") + more).slice(-MOST_OUTPUT_CHARS).toWellFormed() });
+    const whole = (output ?? "") + more;
+    this.update(id, { output: whole.slice(-MOST_OUTPUT_CHARS).toWellFormed() });
   }
 
   dispose(): void {
@@ -55,6 +55,7 @@ export class History implements vscode.Disposable {
     this.changed.fire(entry);
   }
 
+  /** Counts a new result, and trims the oldest ones until all fit. */
   private account(newest: number, size: number): void {
     this.bulk.set(newest, size);
     this.bulkChars += size;

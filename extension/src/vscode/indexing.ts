@@ -3,9 +3,10 @@
 import * as vscode from "vscode";
 import type { Calls } from "./calls.js";
 import type { History } from "./history.js";
-import { asPlainText } from "../plain-text.js";
+import { showError } from "./notify.js";
 
 const POLL_MS = 500;
+const OUTCOME_MS = 5000;
 
 export class Indexing implements vscode.Disposable {
   private isBuilding = false;
@@ -50,9 +51,8 @@ export class Indexing implements vscode.Disposable {
     if (result.success)
       vscode.window.setStatusBarMessage(
         `Cordon indexed ${result.files_indexed.toLocaleString()} files`,
-        5000,
+        OUTCOME_MS,
       );
-    else if (result.code !== "cancelled")
-      void vscode.window.showErrorMessage(asPlainText(result.error));
+    else if (result.code !== "cancelled") showError(result.error);
   }
 }

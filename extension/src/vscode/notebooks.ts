@@ -30,7 +30,10 @@ export function versionOf(notebook: vscode.NotebookDocument): number {
   return newestVersion;
 }
 
-/** Adds what has the effect of these edits to its JSON. Throws if they leave no notebook. */
+/**
+ * Adds the changes to cells and metadata that amount to these edits of the notebook's JSON. It
+ * throws if they leave no notebook.
+ */
 export function addNotebookEdits(
   all: vscode.WorkspaceEdit,
   notebook: vscode.NotebookDocument,
@@ -45,7 +48,11 @@ export function addNotebookEdits(
     const metadata = { ...notebook.metadata, metadata: after.metadata };
     all.set(notebook.uri, [vscode.NotebookEdit.updateNotebookMetadata(metadata)]);
   }
-  if (isDeepStrictEqual(before.cells.map(withoutSource), after.cells.map(withoutSource))) {
+  const differsOnlyInSources = isDeepStrictEqual(
+    before.cells.map(withoutSource),
+    after.cells.map(withoutSource),
+  );
+  if (differsOnlyInSources) {
     after.cells.forEach(({ source }, index) => retype(all, notebook.cellAt(index), joined(source)));
   } else {
     all.set(notebook.uri, [replaceCells(notebook, before.cells, after.cells)]);

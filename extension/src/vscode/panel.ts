@@ -6,11 +6,13 @@ import { type CallEntry, type FromPanel, type ToPanel, withData } from "../panel
 import type { Approvals } from "./approvals.js";
 import type { Calls } from "./calls.js";
 import { type History, sizeOf } from "./history.js";
-import { asPlainText } from "../plain-text.js";
+import { showError, showInformation } from "./notify.js";
 import type { Review } from "./review/review.js";
 import type { Rules } from "./rules.js";
 
+/** Calls that change within this time go to the page together. */
 const BURST_MS = 30;
+/** A message to the page holds about this much. */
 const MESSAGE_CHARS = 250_000;
 
 interface Services {
@@ -53,7 +55,7 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
         await this.receive(message);
       } catch (error) {
         // Changing a setting fails, for one, while the user's own are unsaved.
-        void vscode.window.showErrorMessage(asPlainText((error as Error).message));
+        showError((error as Error).message);
       }
     });
     const { approvals } = this.services;
@@ -158,7 +160,7 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
     const verdict = await this.services.rules.verdictOn(shown);
     const path = verdict?.absolute_path;
     if (path === undefined) {
-      void vscode.window.showInformationMessage(asPlainText(`${shown} is not in the workspace.`));
+      showInformation(`${shown} is not in the workspace.`);
       return;
     }
     const selection = line === undefined ? undefined : new vscode.Range(line - 1, 0, line - 1, 0);

@@ -2,12 +2,14 @@
 
 import * as vscode from "vscode";
 import type { ApprovalRequest } from "../generated/protocol.js";
+import { openTabs } from "./tabs.js";
 
 const SCHEME = "cordon-proposal";
 
 export class Proposals implements vscode.TextDocumentContentProvider, vscode.Disposable {
   /** The requests whose changes are shown, by their hash. */
   private readonly shown = new Map<string, ApprovalRequest>();
+  /** The unified diffs that are shown, by the query of their URI. */
   private readonly diffs = new Map<string, string>();
   private readonly registration = vscode.workspace.registerTextDocumentContentProvider(
     SCHEME,
@@ -31,7 +33,7 @@ export class Proposals implements vscode.TextDocumentContentProvider, vscode.Dis
         });
       return texts ? [{ before: uri(0), after: uri(1) }] : [];
     });
-    const title = `Proposed: ${request.wish}`;
+    const title = titleOf(request);
     const [first] = changes;
     if (first && changes.length === 1) {
       await vscode.commands.executeCommand("vscode.diff", first.before, first.after, title);
@@ -53,8 +55,7 @@ export class Proposals implements vscode.TextDocumentContentProvider, vscode.Dis
     await vscode.window.showTextDocument(uri);
     return async () => {
       this.diffs.delete(uri.query);
-      const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-      const ownTabs = tabs.filter(
+      const ownTabs = openTabs().filter(
         ({ input }) => input instanceof vscode.TabInputText && input.uri.query === uri.query,
       );
       return vscode.window.tabGroups.close(ownTabs);
@@ -66,12 +67,15 @@ export class Proposals implements vscode.TextDocumentContentProvider, vscode.Dis
     const request = this.shown.get(hash);
     if (!request) return;
     this.shown.delete(hash);
-    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-    const ownTabs = tabs.filter(({ label }) => label.startsWith(`Proposed: ${request.wish}`));
+    const ownTabs = openTabs().filter(({ label }) => label.startsWith(titleOf(request)));
     await vscode.window.tabGroups.close(ownTabs, true);
   }
 
   dispose(): void {
     this.registration.dispose();
   }
+}
+
+function titleOf({ wish }: ApprovalRequest): string {
+  return `Proposed: ${wish}`;
 }

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import type { Verdict } from "../generated/protocol.js";
 import type { Calls } from "./calls.js";
-import { asPlainText } from "../plain-text.js";
+import { showError, showInformation } from "./notify.js";
 import { RULE_FILES } from "./rule-problems.js";
 
 const BADGES: Partial<Record<string, string>> = { secret: "⊘", denied: "⊘", read_only: "RO" };
@@ -59,7 +59,7 @@ export class Rules implements vscode.FileDecorationProvider, vscode.Disposable {
     const outcome = verdict?.can_read
       ? `${opened} The setting cordon.allow lists it.`
       : verdict?.summary;
-    void vscode.window.showInformationMessage(asPlainText(`${path}: ${outcome}`));
+    showInformation(`${path}: ${outcome}`);
   }
 
   async verdictOn(path: string): Promise<Verdict | undefined> {
@@ -88,7 +88,8 @@ export class Rules implements vscode.FileDecorationProvider, vscode.Disposable {
     await setAllow(result.allow);
     this.changed.fire(undefined);
     const verdict = await this.verdictOn(uri.fsPath);
-    if (read_only ? verdict?.can_write : verdict?.can_read)
+    const isStillOpen = read_only ? verdict?.can_write : verdict?.can_read;
+    if (isStillOpen)
       showError(`${verdict?.path}: the new rule has no effect. Look at your setting cordon.allow.`);
   }
 
@@ -98,7 +99,7 @@ export class Rules implements vscode.FileDecorationProvider, vscode.Disposable {
     await setAllow(result.allow);
     this.changed.fire(undefined);
     const { path = uri.fsPath, summary = "" } = (await this.verdictOn(uri.fsPath)) ?? {};
-    void vscode.window.showInformationMessage(asPlainText(`${path}: ${result.message} ${summary}`));
+    showInformation(`${path}: ${result.message} ${summary}`);
   }
 
   private async explain(uri: vscode.Uri): Promise<void> {
@@ -106,7 +107,7 @@ export class Rules implements vscode.FileDecorationProvider, vscode.Disposable {
     const lines = result.success
       ? result.paths.map(({ path, summary }) => `${path}: ${summary}`)
       : [result.error];
-    void vscode.window.showInformationMessage(asPlainText(lines.join(" ")));
+    showInformation(lines.join(" "));
   }
 }
 
@@ -115,10 +116,6 @@ async function setAllow(patterns: string[] | null | undefined): Promise<void> {
   if (!patterns) return;
   const settings = vscode.workspace.getConfiguration("cordon");
   await settings.update("allow", patterns, vscode.ConfigurationTarget.Global);
-}
-
-function showError(message: string): void {
-  void vscode.window.showErrorMessage(asPlainText(message));
 }
 
 /** Registers a command that acts on the Explorer's selection, or else on the active file. */

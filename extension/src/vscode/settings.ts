@@ -14,6 +14,8 @@ import { asPlainText } from "../plain-text.js";
 /** The key of the notices that the user has seen, in any window, and that still hold. */
 const TOLD = "toldNotices";
 const FILE_NAME = "settings.json";
+const OPEN_SETTINGS = "Open User Settings";
+const OPEN_FILE = "Open Cordon's File";
 
 /**
  * Gives only what the user set. A default must not cover `settings.json`, and a workspace's values
@@ -40,9 +42,9 @@ export function describeEditor({ globalStorageUri }: vscode.ExtensionContext): E
 export async function showSettingsFault(message: string): Promise<void> {
   const text = asPlainText(message);
   const isInFile = message.includes(FILE_NAME);
-  const buttons = ["Open User Settings", ...(isInFile ? ["Open Cordon's File"] : [])];
+  const buttons = isInFile ? [OPEN_SETTINGS, OPEN_FILE] : [OPEN_SETTINGS];
   const picked = await vscode.window.showWarningMessage(text, ...buttons);
-  if (picked === "Open User Settings")
+  if (picked === OPEN_SETTINGS)
     await vscode.commands.executeCommand("workbench.action.openSettingsJson");
   else if (picked) await vscode.window.showTextDocument(vscode.Uri.joinPath(home(), FILE_NAME));
 }

@@ -7,7 +7,8 @@ import * as vscode from "vscode";
 import type { CommandResult } from "../generated/protocol.js";
 import type { Approvals } from "./approvals.js";
 import type { Calls } from "./calls.js";
-import { asPlainText } from "../plain-text.js";
+import { showError } from "./notify.js";
+import { withoutIcons } from "../plain-text.js";
 import type { Pulse } from "./pulse.js";
 import { type SettingsWatch, showSettingsFault } from "./settings.js";
 
@@ -60,7 +61,7 @@ export class Status implements vscode.Disposable {
 
   private async pause(is_paused: boolean): Promise<void> {
     const result = await this.calls.command("pause", { is_paused });
-    if (!result.success) void vscode.window.showErrorMessage(asPlainText(result.error));
+    if (!result.success) showError(result.error);
     await this.pulse.check();
   }
 
@@ -85,10 +86,10 @@ export class Status implements vscode.Disposable {
   }
 }
 
-/** Gives it short enough for the bar, and with nothing that would be drawn as an icon. */
+/** Gives a message's first sentence, short enough for the bar. */
 function firstSentence(message: string): string {
   const [sentence = ""] = message.split(". ");
   const isLong = sentence.length > MOST_REASON_CHARS;
   const shortened = isLong ? `${sentence.slice(0, MOST_REASON_CHARS)}…` : sentence;
-  return shortened.replaceAll("$(", "\\$(");
+  return withoutIcons(shortened);
 }

@@ -13,9 +13,9 @@ export function subjectOf(tool: string, args: unknown): string {
   const isMisspelled = declared[0] !== undefined && !(declared[0] in sent);
   for (const name of isMisspelled ? others : declared) {
     const value = sent[name];
-    if (typeof value === "string" && name === "command")
-      return value.replaceAll("\n", " ⏎ ").slice(0, MOST_CHARS);
-    if (typeof value === "string" && !value.includes("\n")) return value.slice(0, MOST_CHARS);
+    if (typeof value !== "string") continue;
+    if (name === "command") return value.replaceAll("\n", " ⏎ ").slice(0, MOST_CHARS);
+    if (!value.includes("\n")) return value.slice(0, MOST_CHARS);
   }
   return "";
 }

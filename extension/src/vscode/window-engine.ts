@@ -20,6 +20,9 @@ const WATCHED_SETTINGS = [
   "http.systemCertificates",
 ];
 
+/** No document has this version, so one that is noted under it is sent again. */
+const STALE_VERSION = -1;
+
 export class WindowEngine implements vscode.Disposable {
   private readonly thread: Thread<Engine>;
   private readonly subscriptions: vscode.Disposable[];
@@ -36,7 +39,7 @@ export class WindowEngine implements vscode.Disposable {
       this.thread,
       // A document that is opened again counts its versions from 1.
       vscode.workspace.onDidCloseTextDocument(({ uri }) => {
-        if (this.sent.has(uri.fsPath)) this.sent.set(uri.fsPath, -1);
+        if (this.sent.has(uri.fsPath)) this.sent.set(uri.fsPath, STALE_VERSION);
       }),
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.reconfigure()),
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.reconfigure()),
@@ -58,7 +61,7 @@ export class WindowEngine implements vscode.Disposable {
     return result as CommandResult<"status">;
   }
 
-  /** An idle engine is running no command. */
+  /** An idle engine is running no command, and so need not be told. */
   noteUserActs(paths: string[]): void {
     if (this.thread.load > 0) this.thread.request("noteUserActs", paths).catch(() => undefined);
   }

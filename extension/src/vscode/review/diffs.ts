@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import type { ReviewedFile } from "../../generated/protocol.js";
+import { openTabs } from "../tabs.js";
 import { type Pending, uriOf } from "./pending.js";
 
 const SCHEME = "cordon-base";
@@ -14,7 +15,7 @@ export class Diffs implements vscode.TextDocumentContentProvider, vscode.Disposa
   readonly onDidChange = this.changed.event;
   /** For each base that is open, how its file stood when that was made. */
   private readonly served = new Map<string, string>();
-  /** Of the files that have been typed in. */
+  /** The version of each of those files that has been typed in since. */
   private readonly versions = new Map<string, number>();
   private readonly subscriptions: vscode.Disposable[];
 
@@ -50,10 +51,8 @@ export class Diffs implements vscode.TextDocumentContentProvider, vscode.Disposa
     const resources = texts
       .slice(0, MOST_FILES)
       .map((file) => [uriOf(file), baseOf(file), ownOf(file)]);
-    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-    await vscode.window.tabGroups.close(
-      tabs.filter(({ label, isDirty }) => label.startsWith(TITLE) && !isDirty),
-    );
+    const earlier = openTabs().filter(({ label, isDirty }) => label.startsWith(TITLE) && !isDirty);
+    await vscode.window.tabGroups.close(earlier);
     if (resources.length > 0)
       await vscode.commands.executeCommand("vscode.changes", title, resources);
   }
@@ -61,13 +60,15 @@ export class Diffs implements vscode.TextDocumentContentProvider, vscode.Disposa
   async show(file: ReviewedFile): Promise<void> {
     const own = ownOf(file);
     const title = `${file.file_path} (${TITLE})`;
-    if (file.lines && own)
+    const isText = Boolean(file.lines);
+    if (isText && own) {
       await vscode.commands.executeCommand("vscode.diff", baseOf(file), own, title);
-    else if (file.lines)
-      await vscode.commands.executeCommand("vscode.changes", title, [
-        [uriOf(file), baseOf(file), undefined],
-      ]);
-    else if (own) await vscode.commands.executeCommand("revealInExplorer", own);
+    } else if (isText) {
+      const deletion = [uriOf(file), baseOf(file), undefined];
+      await vscode.commands.executeCommand("vscode.changes", title, [deletion]);
+    } else if (own) {
+      await vscode.commands.executeCommand("revealInExplorer", own);
+    }
   }
 
   dispose(): void {
@@ -75,9 +76,8 @@ export class Diffs implements vscode.TextDocumentContentProvider, vscode.Disposa
   }
 
   private renewBases(): void {
-    for (const { uri } of vscode.workspace.textDocuments.filter(
-      ({ uri }) => uri.scheme === SCHEME,
-    )) {
+    const bases = vscode.workspace.textDocuments.filter(({ uri }) => uri.scheme === SCHEME);
+    for (const { uri } of bases) {
       const own = uri.with({ scheme: "file" });
       if (this.served.get(own.fsPath) !== this.stateOf(own)) this.changed.fire(uri);
     }

@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import type { ReviewedFile, ReviewedHunk } from "../../generated/protocol.js";
-import { withVisibleControls } from "../../plain-text.js";
+import { withoutIcons, withVisibleControls } from "../../plain-text.js";
 import type { Pending } from "./pending.js";
 
 const MOST_HOVER_CHARS = 4000;
@@ -73,7 +73,7 @@ export class Marks implements vscode.CodeLensProvider, vscode.Disposable {
   }
 }
 
-/** Its new lines, or else the line after those that it removed. */
+/** Gives a hunk's new lines, or else the line after those that it removed. */
 export function rangeOf(
   document: vscode.TextDocument,
   { line, added }: ReviewedHunk,
@@ -92,13 +92,11 @@ function hoverOf(
 }
 
 function describe({ changes }: ReviewedFile, { added, removed }: ReviewedHunk): string {
-  const counts = `+${added} −${removed.match(/[^\n]*\n|[^\n]+/g)?.length ?? 0}`;
+  const removedLines = removed.match(/[^\n]*\n|[^\n]+/g)?.length ?? 0;
   const authors = [...new Set(changes.map(({ author }) => author))].join(", ");
+  const summary = `+${added} −${removedLines} by ${authors}`;
   // Which of several changes made this hunk is not known.
-  const reason =
-    changes.length === 1 ? changes[0]?.explanation?.slice(0, MOST_REASON_CHARS) : undefined;
-  return withVisibleControls(`${counts} by ${authors}${reason ? `: ${reason}` : ""}`).replaceAll(
-    "$(",
-    "\\$(",
-  );
+  const reason = changes.length === 1 ? changes[0]?.explanation : undefined;
+  const title = reason ? `${summary}: ${reason.slice(0, MOST_REASON_CHARS)}` : summary;
+  return withoutIcons(withVisibleControls(title));
 }

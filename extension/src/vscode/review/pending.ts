@@ -45,7 +45,7 @@ export class Pending implements vscode.Disposable {
     return scheme === "file" ? this.byPath.get(fsPath) : undefined;
   }
 
-  /** The same, with its hunks and its base. */
+  /** Gives a listed file with its hunks and its base. */
   async detailed(uri: vscode.Uri): Promise<ReviewedFile | undefined> {
     if (!this.listed(uri)) return undefined;
     const ask = async () => {

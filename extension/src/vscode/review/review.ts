@@ -1,6 +1,7 @@
 /** Review after the fact: its commands, and its item in the status bar. */
 
 import * as vscode from "vscode";
+import type { ReviewedFile, ReviewedHunk } from "../../generated/protocol.js";
 import type { Calls } from "../calls.js";
 import type { Pulse } from "../pulse.js";
 import { Diffs } from "./diffs.js";
@@ -8,6 +9,9 @@ import { Marks, rangeOf } from "./marks.js";
 import { type Decided, Pending, uriOf } from "./pending.js";
 
 const HINT_MS = 4000;
+
+/** A walk through the hunks goes forward with 1, and back with -1. */
+type Direction = 1 | -1;
 
 export class Review implements vscode.Disposable {
   private readonly pending: Pending;
@@ -71,15 +75,18 @@ export class Review implements vscode.Disposable {
     void vscode.commands.executeCommand("setContext", "cordon.hasReview", files.length > 0);
   }
 
-  /** The hunk that was clicked, or else the one at the cursor. */
+  /** Gives the hunk that was clicked, or else the one at the cursor. */
   private async hunk(clicked?: Decided): Promise<Decided[]> {
     if (clicked) return [clicked];
     const editor = vscode.window.activeTextEditor;
-    const file = editor && (await this.pending.detailed(editor.document.uri));
-    const hunk =
-      editor &&
-      file?.hunks?.find((one) => rangeOf(editor.document, one).contains(editor.selection.active));
-    if (file && hunk) return [{ ...file, hunk: hunk.id }];
+    if (editor) {
+      const { document } = editor;
+      const file = await this.pending.detailed(document.uri);
+      const hunk = file?.hunks?.find((one) =>
+        rangeOf(document, one).contains(editor.selection.active),
+      );
+      if (file && hunk) return [{ ...file, hunk: hunk.id }];
+    }
     return nothing("No agent's change is at the cursor.");
   }
 
@@ -90,26 +97,43 @@ export class Review implements vscode.Disposable {
     return file ? [file] : nothing("Nothing in this file waits for review.");
   }
 
-  /** Goes on into the next file, and round from the last to the first. */
-  private async goToHunk(direction: 1 | -1): Promise<void> {
-    const inOrder = <T>(all: T[]) => (direction > 0 ? all : all.toReversed());
+  /** Goes to the next hunk: on into the next file, and round from the last file to the first. */
+  private async goToHunk(direction: Direction): Promise<void> {
     const editor = editorOfOneFile();
     const own = editor && (await this.pending.detailed(editor.document.uri));
-    const ranges =
-      editor && own?.hunks ? inOrder(own.hunks).map((hunk) => rangeOf(editor.document, hunk)) : [];
-    const cursorLine = editor?.selection.active.line ?? 0;
-    const ahead = ranges.find(({ start }) => Math.sign(start.line - cursorLine) === direction);
+    const ahead = editor && hunkAhead(editor, own?.hunks ?? [], direction);
     if (editor && ahead) return reveal(editor, ahead);
 
-    const files = inOrder(this.pending.files);
-    const after = files.findIndex(({ key }) => key === own?.key) + 1;
-    const others = [...files.slice(after), ...files.slice(0, after)];
-    const next = others.find(({ action, lines }) => action !== "delete" && lines?.some(Boolean));
-    const [first] = inOrder((next && (await this.pending.detailed(uriOf(next)))?.hunks) ?? []);
+    const next = this.fileAfter(own, direction);
+    const detailed = next && (await this.pending.detailed(uriOf(next)));
+    const [first] = inOrder(detailed?.hunks ?? [], direction);
     if (!next || !first) return void nothing("No lines are left to review.");
     const opened = await vscode.window.showTextDocument(uriOf(next));
     reveal(opened, rangeOf(opened.document, first));
   }
+
+  /** Gives the next file that has lines to show. `own` itself comes last. */
+  private fileAfter(own: ReviewedFile | undefined, direction: Direction): ReviewedFile | undefined {
+    const files = inOrder(this.pending.files, direction);
+    const after = files.findIndex(({ key }) => key === own?.key) + 1;
+    const inTurn = [...files.slice(after), ...files.slice(0, after)];
+    return inTurn.find(({ action, lines }) => action !== "delete" && lines?.some(Boolean));
+  }
+}
+
+function inOrder<T>(all: T[], direction: Direction): T[] {
+  return direction > 0 ? all : all.toReversed();
+}
+
+/** Gives the range of the nearest hunk that starts beyond the cursor's line. */
+function hunkAhead(
+  editor: vscode.TextEditor,
+  hunks: ReviewedHunk[],
+  direction: Direction,
+): vscode.Range | undefined {
+  const ranges = inOrder(hunks, direction).map((hunk) => rangeOf(editor.document, hunk));
+  const cursorLine = editor.selection.active.line;
+  return ranges.find(({ start }) => Math.sign(start.line - cursorLine) === direction);
 }
 
 /** The diff of all files has no Keep and Undo above its hunks, so a walk starts afresh from there. */
