@@ -46,21 +46,13 @@ const STOPS = [
 ];
 
 export function playTour({ project, env }: Profile): void {
+  const options = ["--root", project, "--allow", "write", "--format", "text"];
+  const command = ["dist/cordon.js", "call", ...options];
   for (const { title, tool, args, isRefused } of STOPS) {
     const input = JSON.stringify({ tool, args });
     console.log();
     say(title);
     console.log(`${input}\n`);
-    const command = [
-      "dist/cordon.js",
-      "call",
-      "--root",
-      project,
-      "--allow",
-      "write",
-      "--format",
-      "text",
-    ];
     const { status } = spawnSync(process.execPath, command, {
       input,
       env: { ...process.env, ...env },

@@ -1,6 +1,6 @@
 /** Runs code-server, which is VS Code with its workbench in a browser, on loopback. */
 
-import { spawn } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -8,6 +8,8 @@ import { join } from "node:path";
 import { Stop } from "../shell.js";
 
 const START_SECONDS = 60;
+/** So much of the end of code-server's output is kept, to show why it did not start. */
+const MOST_OUTPUT_CHARS = 10_000;
 
 export interface Server {
   /** The workbench's address for a folder or a `.code-workspace` file. */
@@ -62,23 +64,7 @@ export async function startServer(
     rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
   };
   process.once("exit", kill);
-  let output = "";
-  const address = await new Promise<string>((resolve, reject) => {
-    const fail = (why: string) =>
-      reject(new Stop(`VS Code cannot start: code-server ${why}.\n${output}`));
-    const read = (chunk: Buffer) => {
-      output = (output + chunk.toString()).slice(-10_000);
-      const found = /listening on (http:\/\/127\.0\.0\.1:\d+)\//.exec(output)?.[1];
-      if (found) resolve(found);
-    };
-    child.stdout.on("data", read);
-    child.stderr.on("data", read);
-    exited.then(() => fail("stopped"), reject);
-    setTimeout(
-      () => fail(`did not listen within ${START_SECONDS} s`),
-      START_SECONDS * 1000,
-    ).unref();
-  });
+  const address = await addressOf(child, exited);
   return {
     urlOf(path) {
       const kind = path.endsWith(".code-workspace") ? "workspace" : "folder";
@@ -89,4 +75,26 @@ export async function startServer(
       await exited;
     },
   };
+}
+
+/** Waits until code-server prints the address at which it listens. */
+function addressOf(
+  child: ChildProcessWithoutNullStreams,
+  exited: Promise<unknown>,
+): Promise<string> {
+  let output = "";
+  return new Promise((resolve, reject) => {
+    const fail = (why: string) =>
+      reject(new Stop(`VS Code cannot start: code-server ${why}.\n${output}`));
+    const read = (chunk: Buffer) => {
+      output = (output + chunk.toString()).slice(-MOST_OUTPUT_CHARS);
+      const found = /listening on (http:\/\/127\.0\.0\.1:\d+)\//.exec(output)?.[1];
+      if (found) resolve(found);
+    };
+    child.stdout.on("data", read);
+    child.stderr.on("data", read);
+    exited.then(() => fail("stopped"), reject);
+    const giveUp = () => fail(`did not listen within ${START_SECONDS} s`);
+    setTimeout(giveUp, START_SECONDS * 1000).unref();
+  });
 }

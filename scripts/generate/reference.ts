@@ -83,32 +83,33 @@ function toolSection(
   return `\n## \`${name}\`\n\n${description}\n\n${tables.join("\n")}`;
 }
 
-/** One schema with the fields of every form that a result can take. */
+/** Gives one schema with the fields of every form that a result can take. */
 function merged(schema: Schema, definitions: Manifest["definitions"]): Schema {
   const { anyOf, ...own } = definitions[referenced(schema)] ?? schema;
-  const forms = anyOf?.map((form) => merged(form, definitions));
-  return forms
-    ? {
-        properties: Object.fromEntries(
-          forms.flatMap((form) => Object.entries(form.properties ?? {})),
-        ),
-        required: forms[0]?.required,
-      }
-    : own;
+  if (!anyOf) return own;
+  const forms = anyOf.map((form) => merged(form, definitions));
+  const properties = forms.flatMap((form) => Object.entries(form.properties ?? {}));
+  return { properties: Object.fromEntries(properties), required: forms[0]?.required };
+}
+
+/** Gives the first of a field's types. A reference without one counts as a string. */
+function typeOf({ type, $ref }: Schema): string {
+  const [first] = [type].flat();
+  return first ?? ($ref ? "string" : "object");
 }
 
 function fields(heading: string, { properties = {}, required = [] }: Schema): string {
   const row = ([name, schema]: [string, Schema]) => [
     inCode([name]) + (required.includes(name) ? "" : " (optional)"),
-    [schema.type].flat()[0] ?? (schema.$ref ? "string" : "object"),
+    typeOf(schema),
     schema.description ?? "",
   ];
   return table([heading, "Type", "Meaning"], Object.entries(properties).map(row));
 }
 
 function table(head: string[], rows: string[][]): string {
-  const line = (cells: string[]) =>
-    `| ${cells.map((cell) => cell.replaceAll("|", "\\|").replaceAll("\n", " ")).join(" | ")} |\n`;
+  const escaped = (cell: string) => cell.replaceAll("|", "\\|").replaceAll("\n", " ");
+  const line = (cells: string[]) => `| ${cells.map(escaped).join(" | ")} |\n`;
   return [head, head.map(() => "---"), ...rows].map(line).join("");
 }
 

@@ -5,6 +5,7 @@ import { type Manifest, referenced, type ToolDescription } from "./manifest.js";
 
 const BANNER = "// Generated from the Rust core by `npm run generate`. Do not edit.\n";
 const PROVENANCE = /( *\*\n)? *\* This interface was referenced by .*\n.*\n/g;
+const EMPTY_COMMENT = / *\/\*\*\n *\*\/\n/g;
 
 export async function protocol({ tools, commands, definitions }: Manifest): Promise<string> {
   const all = (properties: Record<string, unknown>) => ({
@@ -18,24 +19,18 @@ export async function protocol({ tools, commands, definitions }: Manifest): Prom
     ...argumentsOf(tools),
     definitions: { ...definitions, CommandArgs: argumentsOf(commands) },
   };
-  const types = await compile(
-    JSON.parse(JSON.stringify(schema, withoutNull)) as JSONSchema,
-    "ToolArgs",
-    {
-      bannerComment: BANNER,
-      unreachableDefinitions: true,
-      additionalProperties: false,
-      style: { printWidth: 100 },
-    },
-  );
-  return (
-    types
-      .replace(PROVENANCE, "")
-      .replace(/ *\/\*\*\n *\*\/\n/g, "")
-      .replaceAll(": {};", ": Record<string, never>;") +
-    results("Tool", tools) +
-    results("Command", commands)
-  );
+  const schemaWithoutNull = JSON.parse(JSON.stringify(schema, withoutNull)) as JSONSchema;
+  const compiled = await compile(schemaWithoutNull, "ToolArgs", {
+    bannerComment: BANNER,
+    unreachableDefinitions: true,
+    additionalProperties: false,
+    style: { printWidth: 100 },
+  });
+  const types = compiled
+    .replace(PROVENANCE, "")
+    .replace(EMPTY_COMMENT, "")
+    .replaceAll(": {};", ": Record<string, never>;");
+  return types + results("Tool", tools) + results("Command", commands);
 }
 
 function results(kind: string, list: ToolDescription[]): string {

@@ -8,7 +8,8 @@ import { downloadAndUnzipVSCode } from "@vscode/test-electron";
 import { attempt, findOnPath, say, Stop } from "../shell.js";
 import { CACHE, fromCondaForge } from "./cache.js";
 
-const VERSION = "114";
+/** VS Code 1.N and code-server 4.N are the same editor. */
+const MINOR_VERSION = "114";
 
 export type Editor =
   { kind: "desktop"; executable: string } | { kind: "server"; environment: string };
@@ -18,15 +19,15 @@ export async function setUpEditor(): Promise<Editor> {
   let whyNotDesktop = "there is no display";
   if (process.platform !== "linux" || process.env.DISPLAY || process.env.WAYLAND_DISPLAY) {
     try {
-      say(`Getting VS Code 1.${VERSION}`);
-      const download = { version: `1.${VERSION}.0`, cachePath: join(CACHE, "vscode") };
+      say(`Getting VS Code 1.${MINOR_VERSION}`);
+      const download = { version: `1.${MINOR_VERSION}.0`, cachePath: join(CACHE, "vscode") };
       return { kind: "desktop", executable: await downloadAndUnzipVSCode(download) };
     } catch (error) {
       whyNotDesktop = `its download failed (${String(error)})`;
     }
   }
-  const environment = fromCondaForge(`conda-code-server-4.${VERSION}`, [
-    `code-server=4.${VERSION}`,
+  const environment = fromCondaForge(`conda-code-server-4.${MINOR_VERSION}`, [
+    `code-server=4.${MINOR_VERSION}`,
   ]);
   if (environment) return { kind: "server", environment };
   throw new Stop(

@@ -59,7 +59,7 @@ export const PROJECTS = {
   },
 } satisfies Record<string, Project>;
 
-/** For the tickets that those have no material for. */
+/** These serve the tickets for which the `PROJECTS` have no material. */
 export const OTHER_SOURCES = {
   commander: {
     name: "commander-12.1.0",
@@ -79,7 +79,7 @@ export const OTHER_SOURCES = {
   },
 } satisfies Record<string, Sources>;
 
-/** Gives its folder, which is a git repository. */
+/** Gives the project's folder, which is a git repository. */
 export function setUpProject({ name, install }: Sources): string {
   const fill = (folder: string) => {
     mkdirSync(join(folder, "project"), { recursive: true });

@@ -9,6 +9,9 @@ import { join, resolve } from "node:path";
 import { Cordon } from "../../bench/programs.js";
 import { build } from "../build.js";
 
+/** So much of each line is printed. */
+const SHOWN_CHARS = 110;
+
 await build("quick");
 const home = mkdtempSync(join(tmpdir(), "cordon-"));
 const options = ["--set", `limits.maxResultChars=${2 ** 30}`, "--set", "limits.searchSeconds=3600"];
@@ -33,7 +36,7 @@ for (const root of process.argv.slice(3).map((folder) => resolve(folder))) {
     if (kind === "private-key" && followsPrevious) continue;
     const plain = readFileSync(join(root, file_path), "utf8").split("\n")[line - 1] ?? "";
     const start = Math.max(0, plain.indexOf(before));
-    console.log(`${kind}\t${file_path}:${line}\t${plain.slice(start, start + 110).trim()}`);
+    console.log(`${kind}\t${file_path}:${line}\t${plain.slice(start, start + SHOWN_CHARS).trim()}`);
   }
   cordon.stop();
 }
