@@ -103,7 +103,7 @@ fn take(host: &dyn Host, header: &Header, index: usize, source: &Source) -> Resu
     }
 }
 
-/// Never overwrites. Where letter case makes no difference, `to` may be `from` spelled anew.
+/// It never overwrites. Where letter case makes no difference, `to` may be `from` spelled anew.
 fn rename(host: &dyn Host, from: &str, to: &str) -> Result<(), Setback> {
     let moved = host.stat(from)?.ok_or(Setback::Outdated)?;
     if host.stat(to)?.is_some_and(|there| there.identity != moved.identity) {

@@ -7,19 +7,22 @@ use serde_json::{Map, Value};
 use super::Store;
 use super::lock::RecordsLock;
 use crate::error::Result;
-use crate::host::{HostError, HostResult, OpenFile, Purpose, read_unchecked};
+use crate::host::{HostResult, OpenFile, Purpose, read_unchecked};
 use crate::workspace::{AbsolutePath, Roots};
 
 pub const VERSION: u32 = 1;
 const FILE_BYTES: u64 = 4 << 20;
+/// A file grows past `FILE_BYTES` by one record, so only a damaged one comes near this.
+const MOST_READ_BYTES: usize = 16 * FILE_BYTES as usize;
 const FILES_KEPT: usize = 32;
 const MAC_DIGITS: usize = 32;
 const MAC_FIELD: &str = ",\"mac\":\"";
+const LINE_END: &str = "\"}\n";
+const HEAD_FILE: &str = "audit-head";
 const HEAD_BYTES: usize = 256;
 
 pub struct Audit<'a> {
     store: &'a Store,
-
     folder: AbsolutePath,
     key: [u8; 32],
 }
@@ -134,8 +137,8 @@ impl Audit<'_> {
         Ok(file)
     }
 
-    /// The newest `most` records that are wanted, oldest first. A line that is no record is passed over: `verify`
-    /// reports it.
+    /// The newest `most` records that are wanted, oldest first. A line that is no record is passed
+    /// over: `verify` reports it.
     pub fn records(
         &self,
         most: usize,
@@ -162,7 +165,7 @@ impl Audit<'_> {
         let head = self.head();
         let files = self.files();
         let has_head =
-            matches!(self.store.host.stat(self.folder.join("audit-head").as_str()), Ok(Some(_)));
+            matches!(self.store.host.stat(self.folder.join(HEAD_FILE).as_str()), Ok(Some(_)));
         let first = head.as_ref().map_or(files.first().copied().unwrap_or(1), |head| head.first);
         let mut next = first;
         let mut last: Option<String> = None;
@@ -228,7 +231,7 @@ impl Audit<'_> {
     }
 
     fn head(&self) -> Option<Head> {
-        let path = self.folder.join("audit-head");
+        let path = self.folder.join(HEAD_FILE);
         let bytes = read_unchecked(&*self.store.host, path.as_str(), HEAD_BYTES).ok()?;
         let line = bytes.split_inclusive(|byte| *byte == b'\n').next()?;
         let (head, _) = self.unsealed(line)?;
@@ -238,7 +241,7 @@ impl Audit<'_> {
     fn save(&self, head: &Head) -> HostResult<()> {
         let (line, _) = self.sealed(head);
         let padded = format!("{line:HEAD_BYTES$}");
-        self.store.overwrite(&self.folder.join("audit-head"), padded.as_bytes())
+        self.store.overwrite(&self.folder.join(HEAD_FILE), padded.as_bytes())
     }
 
     /// A line of JSON whose last field is the hash of all before it.
@@ -246,13 +249,14 @@ impl Audit<'_> {
         let json = serde_json::to_string(value).unwrap_or_default();
         let open = json.strip_suffix('}').unwrap_or_default();
         let mac = self.mac(open.as_bytes());
-        (format!("{open}{MAC_FIELD}{mac}\"}}\n"), mac)
+        (format!("{open}{MAC_FIELD}{mac}{LINE_END}"), mac)
     }
 
     fn unsealed<T: serde::de::DeserializeOwned>(&self, line: &[u8]) -> Option<(T, String)> {
-        let (open, seal) = line.split_at(line.len().checked_sub(MAC_FIELD.len() + MAC_DIGITS + 3)?);
+        let seal_length = MAC_FIELD.len() + MAC_DIGITS + LINE_END.len();
+        let (open, seal) = line.split_at(line.len().checked_sub(seal_length)?);
         let mac = self.mac(open);
-        if seal != format!("{MAC_FIELD}{mac}\"}}\n").as_bytes() {
+        if seal != format!("{MAC_FIELD}{mac}{LINE_END}").as_bytes() {
             return None;
         }
         Some((serde_json::from_slice(line).ok()?, mac))
@@ -276,7 +280,7 @@ impl Audit<'_> {
         self.folder.join(&format!("audit/{first:012}.jsonl"))
     }
 
-    fn read(&self, first: u64) -> Result<Vec<u8>, HostError> {
-        read_unchecked(&*self.store.host, self.path(first).as_str(), 16 * FILE_BYTES as usize)
+    fn read(&self, first: u64) -> HostResult<Vec<u8>> {
+        read_unchecked(&*self.store.host, self.path(first).as_str(), MOST_READ_BYTES)
     }
 }

@@ -13,6 +13,8 @@ use crate::error::{Code, Error, Result, quoted};
 use crate::host::{Host, HostError, HostResult};
 use crate::workspace::{AbsolutePath, CheckedPath, Workspace};
 
+const WRITE_BITS: u32 = 0o222;
+
 /// A change that has its id, and has not touched anything yet.
 pub struct Commit<'a> {
     lock: &'a ChangeLock,
@@ -44,7 +46,7 @@ pub fn check_writable(host: &dyn Host, workspace: &Workspace, changes: &ChangeSe
         };
         let writable = match written.stat() {
             // The system lets an administrator write a file that its owner has made read-only.
-            Some(stat) if stat.mode & 0o222 == 0 => Err(HostError::Denied),
+            Some(stat) if stat.mode & WRITE_BITS == 0 => Err(HostError::Denied),
             Some(_) => host.check_writable(written.real().as_str()),
             None => Ok(()),
         };
@@ -90,7 +92,7 @@ impl Commit<'_> {
             author: Some(author),
             operations,
         };
-        let line = serde_json::to_string(&header).unwrap_or_default() + "\n";
+        let line = header.line();
         body.parts.insert(0, line.as_bytes());
 
         let lock = self.lock;
@@ -108,7 +110,7 @@ impl Commit<'_> {
         body: Body,
         journal_limit: u64,
     ) -> Result<()> {
-        let line = serde_json::to_string(header).unwrap_or_default() + "\n";
+        let line = header.line();
         let parts = [&[line.as_bytes()], &body.parts[..]].concat();
         let size = parts.iter().map(|part| part.len()).sum();
         let store = &self.lock.store;
@@ -163,11 +165,10 @@ impl Commit<'_> {
 }
 
 fn stopped_by(Halt { index, reached, setback }: Halt, sources: &[Source]) -> Stopped {
-    let path = &sources[index].file.path;
+    let file = sources[index].file;
+    let path = &file.path;
     let error = match setback {
-        Setback::Failed(HostError::Busy) => {
-            cannot_change(sources[index].file.moved_from.as_ref().unwrap_or(path), HostError::Busy)
-        }
+        Setback::Failed(HostError::Busy) => cannot_change(file.origin(), HostError::Busy),
         Setback::Failed(error) => cannot_change(path, error),
         Setback::Outdated | Setback::Overtaken => Code::Stale
             .because(format!("Another program changed {} meanwhile.", quoted(path.shown())))

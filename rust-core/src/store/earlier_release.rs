@@ -3,6 +3,7 @@
 
 use super::Store;
 use super::lock::{Held, Wait, Waiter};
+use super::recovery::PENDING_FILE;
 use crate::question::Ask;
 use crate::workspace::AbsolutePath;
 
@@ -11,10 +12,10 @@ const PATIENCE_MS: u32 = 200;
 
 impl Store {
     pub(super) fn machine_pending_path(&self) -> AbsolutePath {
-        self.home.join("pending.change")
+        self.home.join(PENDING_FILE)
     }
 
-    /// Whether its interrupted change, if there is one, was made in one of these projects.
+    /// The one of these projects in which its interrupted change was made, if there is one.
     pub(super) fn machine_pending_project(&self, projects: &[String]) -> Option<String> {
         let path = self.machine_pending_path();
         if !self.host.exists(path.as_str()) {

@@ -4,7 +4,7 @@ use super::Store;
 use crate::host::{HostError, HostResult, Kind, OpenFile, Purpose, random_hex};
 use crate::workspace::AbsolutePath;
 
-const PRIVATE_FOLDER: u32 = 0o700;
+pub(super) const PRIVATE_FOLDER: u32 = 0o700;
 const PRIVATE_FILE: Purpose = Purpose::Create { mode: 0o600 };
 
 impl Store {

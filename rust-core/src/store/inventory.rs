@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::indexes::index_files;
 use super::lock::{ChangeLock, RecordsLock};
 use super::project::ProjectFile;
+use super::recovery::PENDING_FILE;
 use super::{Store, id_of};
 use crate::error::Result;
 use crate::workspace::AbsolutePath;
@@ -38,7 +39,7 @@ impl Store {
             let file: ProjectFile = self.load_from(&folder).unwrap_or_default();
             let path = Some(file.top.clone()).filter(|top| !top.is_empty());
             let mut project = StoredProject::new(id.clone(), path);
-            project.has_pending_change = self.host.exists(folder.join("pending.change").as_str());
+            project.has_pending_change = self.host.exists(folder.join(PENDING_FILE).as_str());
             project.add([folder]);
             for root in file.roots.iter().chain([&file.top]) {
                 project.add([self.root_folder(root)]);
@@ -60,7 +61,7 @@ impl Store {
         projects
     }
 
-    /// By its id, in full or as it is listed, or by the path of its top.
+    /// Finds a project by its id, in full or as it is listed, or by the path of its top.
     pub fn stored_project(&self, sent: &str) -> Option<StoredProject> {
         let path = AbsolutePath::parse(sent, self.platform);
         let real = path.map(|path| path.resolved(&*self.host, self.platform));

@@ -11,7 +11,10 @@ use crate::workspace::AbsolutePath;
 
 /// A file takes at least this much of a disk.
 const BLOCK_BYTES: u64 = 4096;
+const TALLY_FILE: &str = "tally";
 const TALLY_BYTES: usize = 128;
+/// An id starts with its time, in so many hex digits.
+const TIME_DIGITS: usize = 11;
 /// Deleting a large file must not push all other changes out, so records over this size have a
 /// limit of their own: so many times the journal's.
 const LARGE_RECORD_BYTES: u64 = 64 << 20;
@@ -37,7 +40,7 @@ impl<'a> Journal<'a> {
         let folder = store.project_folder(project).join("journal");
         let mut journal = Self { store, folder, tally: Tally::default() };
         let stored =
-            read_unchecked(&*store.host, journal.folder.join("tally").as_str(), TALLY_BYTES);
+            read_unchecked(&*store.host, journal.folder.join(TALLY_FILE).as_str(), TALLY_BYTES);
         match stored.ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
             Some(tally) => journal.tally = tally,
             None => journal.trim_to(u64::MAX),
@@ -48,12 +51,13 @@ impl<'a> Journal<'a> {
     /// An id later than every one in these journals, even if the clock was set back.
     pub fn next_id(store: &Store, journals: &mut [Self]) -> String {
         let newest = journals.iter().map(|journal| journal.tally.time).max().unwrap_or(0);
-        let time = store.host.now().max(newest.max(store.newest_id.get()).saturating_add(1));
+        let earliest = newest.max(store.newest_id.get()).saturating_add(1);
+        let time = store.host.now().max(earliest);
         store.newest_id.set(time);
         for journal in journals {
             journal.tally.time = time;
         }
-        format!("{time:011x}{}", random_hex(&*store.host, 1))
+        format!("{time:0TIME_DIGITS$x}{}", random_hex(&*store.host, 1))
     }
 
     /// Moves a finished change's record in. The newest change is kept whatever the limit.
@@ -84,16 +88,18 @@ impl<'a> Journal<'a> {
 
     /// Differs once a change has been added to a project's journal.
     pub(super) fn revision(store: &Store, project: &str) -> Vec<u8> {
-        let tally = store.project_folder(project).join("journal").join("tally");
+        let tally = store.project_folder(project).join("journal").join(TALLY_FILE);
         read_unchecked(&*store.host, tally.as_str(), TALLY_BYTES).unwrap_or_default()
     }
 
+    /// Drops the oldest records that are over the limit, and counts the tally afresh.
     fn trim_to(&mut self, limit: u64) {
         let host = &self.store.host;
         let mut names = self.store.names_in(&self.folder);
         names.retain(|name| name.ends_with(".change"));
 
-        let newest = names.last().and_then(|name| u64::from_str_radix(name.get(..11)?, 16).ok());
+        let time_of = |name: &String| u64::from_str_radix(name.get(..TIME_DIGITS)?, 16).ok();
+        let newest = names.last().and_then(time_of);
         self.tally = Tally { time: self.tally.time.max(newest.unwrap_or(0)), bytes: 0 };
         let mut total = 0;
         let mut large_total = 0;
@@ -114,6 +120,6 @@ impl<'a> Journal<'a> {
     fn save_tally(&self) -> HostResult<()> {
         let text = serde_json::json!(self.tally).to_string();
         let padded = format!("{text:TALLY_BYTES$}");
-        self.store.overwrite(&self.folder.join("tally"), padded.as_bytes())
+        self.store.overwrite(&self.folder.join(TALLY_FILE), padded.as_bytes())
     }
 }

@@ -90,17 +90,16 @@ impl Store {
         door: &dyn Ask<Wait>,
         patience: Patience,
     ) -> Result<ChangeLock> {
-        let is_brief = patience == Patience::Brief;
-        let mut waiter =
-            Waiter::new(door, if is_brief { BRIEF_PATIENCE_MS } else { CHANGE_PATIENCE_MS });
+        let patience_ms = match patience {
+            Patience::Brief => BRIEF_PATIENCE_MS,
+            Patience::UntilCancelled | Patience::Regardless => CHANGE_PATIENCE_MS,
+        };
+        let mut waiter = Waiter::new(door, patience_ms);
         loop {
             let busy = match self.try_lock_all(projects, Guarded::Changes)? {
                 Ok(held) => {
-                    return Ok(ChangeLock {
-                        store: self.clone(),
-                        projects: projects.to_vec(),
-                        _held: held,
-                    });
+                    let projects = projects.to_vec();
+                    return Ok(ChangeLock { store: self.clone(), projects, _held: held });
                 }
                 Err(busy) => busy,
             };
@@ -155,10 +154,8 @@ impl Store {
     /// The name follows from paths alone, so it stays the same if the state folder is deleted.
     pub(super) fn try_lock(&self, project: &str, guarded: Guarded) -> Result<Option<Held>> {
         let path = self.lock_path(project, guarded, "lock");
-        let Some(held) = self.try_lock_named(format!("cordon-{}", id_of(path.as_str())), &path)?
-        else {
-            return Ok(None);
-        };
+        let name = format!("cordon-{}", id_of(path.as_str()));
+        let Some(held) = self.try_lock_named(name, &path)? else { return Ok(None) };
         let holder = Holder { process: self.process.clone(), since: self.host.now() };
         let text = format!("{:HOLDER_BYTES$}", serde_json::json!(holder).to_string());
         // The note only serves a message, so a full disk does not keep the lock from being taken.

@@ -10,6 +10,10 @@ use crate::field::Label;
 use crate::text::clean::Clean;
 use crate::text::fold;
 
+const MOST_QUERY_WORDS: usize = 200;
+const ENDINGS: [&str; 5] = ["ing", "ed", "es", "s", "e"];
+const SHORTEST_STEM: usize = 3;
+
 #[derive(Default, Serialize, Deserialize)]
 pub struct Memory {
     /// The oldest first.
@@ -59,18 +63,16 @@ impl Memory {
     /// A rare word counts for more than a common one, and a word of the subject double. The newer
     /// of two equals comes first, and an empty query matches all.
     pub fn ranked(&self, query: &str, with_quarantined: bool) -> Vec<&Fact> {
-        let facts = self
-            .facts
-            .iter()
-            .rev()
-            .filter(|fact| with_quarantined || fact.status == FactStatus::Active);
+        let is_wanted = |fact: &&Fact| with_quarantined || fact.status == FactStatus::Active;
+        let facts = self.facts.iter().rev().filter(is_wanted);
         let candidates: Vec<Candidate> = facts.map(Candidate::new).collect();
         let weigh = |word: String| {
             let count = candidates.iter().filter(|one| one.all_words.contains(&word)).count();
             let weight = (1.0 + candidates.len() as f64 / count.max(1) as f64).ln();
             QueryWord { word, weight }
         };
-        let wanted: Vec<QueryWord> = words(query).into_iter().take(200).map(weigh).collect();
+        let wanted: Vec<QueryWord> =
+            words(query).into_iter().take(MOST_QUERY_WORDS).map(weigh).collect();
         let mut scored = vec![];
         for candidate in &candidates {
             let score: f64 = wanted.iter().map(|word| candidate.score(word)).sum();
@@ -110,11 +112,8 @@ impl<'a> Candidate<'a> {
 /// A text's words without the commonest English endings, so that "tests" finds "testing".
 fn words(text: &str) -> HashSet<String> {
     let stem = |word: &str| {
-        ["ing", "ed", "es", "s", "e"]
-            .iter()
-            .find_map(|end| word.strip_suffix(end).filter(|stem| stem.len() > 2))
-            .unwrap_or(word)
-            .to_owned()
+        let mut stems = ENDINGS.iter().filter_map(|ending| word.strip_suffix(ending));
+        stems.find(|stem| stem.len() >= SHORTEST_STEM).unwrap_or(word).to_owned()
     };
     fold::case(text)
         .split(|character: char| !character.is_alphanumeric())

@@ -43,6 +43,8 @@ use crate::text::placeholder::MaskKey;
 use crate::workspace::AbsolutePath;
 
 const MOST_SETTINGS_BYTES: usize = 1 << 20;
+const KEY_BYTES: usize = 32;
+const ID_DIGITS: usize = 32;
 
 pub struct Store {
     host: Rc<dyn Host>,
@@ -51,7 +53,7 @@ pub struct Store {
     indexes: AbsolutePath,
     /// What others are told who wait for one of this process's locks.
     process: String,
-    key: Cell<Option<[u8; 32]>>,
+    key: Cell<Option<[u8; KEY_BYTES]>>,
     /// The time in the newest change id, which keeps ids in order across projects.
     newest_id: Cell<u64>,
     /// The projects whose `project.json` is known to name this process's roots.
@@ -70,12 +72,12 @@ impl Store {
     /// Creates nothing until it is needed.
     pub fn new(host: Rc<dyn Host>, config: StoreConfig) -> Result<Self> {
         let platform = config.platform;
-        let folder =
-            |path: &str| match AbsolutePath::parse(path, platform) {
-                Some(path) => Ok(path.resolved(&*host, platform)),
-                None => Err(Code::InvalidArguments
-                    .because("Cordon's state folder must be an absolute path.")),
-            };
+        let not_absolute =
+            || Code::InvalidArguments.because("Cordon's state folder must be an absolute path.");
+        let folder = |path: &str| -> Result<AbsolutePath> {
+            let path = AbsolutePath::parse(path, platform).ok_or_else(not_absolute)?;
+            Ok(path.resolved(&*host, platform))
+        };
         let home = folder(config.home)?;
         let indexes = match config.index_folder {
             Some(path) => folder(path)?,
@@ -104,17 +106,16 @@ impl Store {
         if let Ok(None) | Err(HostError::NotAFolder) = self.host.stat(path.as_str()) {
             return Ok(vec![]);
         }
-        let real = self.host.real_path(path.as_str());
-        real.and_then(|real| read_unchecked(&*self.host, &real, MOST_SETTINGS_BYTES)).map_err(
-            |error| {
-                Error::from_host(error, "read Cordon's settings.json").about_state(path.as_str())
-            },
-        )
+        let unreadable = |error| {
+            Error::from_host(error, "read Cordon's settings.json").about_state(path.as_str())
+        };
+        let real = self.host.real_path(path.as_str()).map_err(unreadable)?;
+        read_unchecked(&*self.host, &real, MOST_SETTINGS_BYTES).map_err(unreadable)
     }
 
     /// Without a state folder files can still be read, under ids that last as the settings do.
     pub fn mask_key(&self) -> MaskKey {
-        let mut key = [0; 32];
+        let mut key = [0; KEY_BYTES];
         match self.key() {
             Ok(stored) => key = stored,
             Err(_) => self.host.random(&mut key),
@@ -123,7 +124,7 @@ impl Store {
     }
 
     /// The folder's private key.
-    fn key(&self) -> Result<[u8; 32]> {
+    fn key(&self) -> Result<[u8; KEY_BYTES]> {
         if let Some(key) = self.key.get() {
             return Ok(key);
         }
@@ -133,7 +134,7 @@ impl Store {
         if self.host.stat(folder.as_str()).map_err(unusable)?.is_none() {
             self.create_key(&folder).map_err(unusable)?;
         }
-        let bytes = read_unchecked(&*self.host, path.as_str(), 32).map_err(unusable)?;
+        let bytes = read_unchecked(&*self.host, path.as_str(), KEY_BYTES).map_err(unusable)?;
         let key = bytes.try_into().map_err(|_| {
             let cure = "Ask the user to remove `keys`, after which the old logs no longer verify";
             self.trouble_with(&path, &format!("is damaged. {cure}."))
@@ -151,7 +152,7 @@ impl Store {
     /// A folder cannot be renamed onto a full one, so of two first runs only one key stays.
     fn create_key(&self, folder: &AbsolutePath) -> HostResult<()> {
         let draft = self.home.join(&format!("keys-{}", random_hex(&*self.host, 8)));
-        let mut key = [0; 32];
+        let mut key = [0; KEY_BYTES];
         self.host.random(&mut key);
         self.create_file(&draft.join("state"), [key])?;
         if self.host.rename(draft.as_str(), folder.as_str()).is_err() {
@@ -178,5 +179,5 @@ pub fn timestamp(milliseconds: u64) -> String {
 
 /// The name under which a path's state is kept.
 fn id_of(path: &str) -> String {
-    blake3::hash(path.as_bytes()).to_hex()[..32].to_owned()
+    blake3::hash(path.as_bytes()).to_hex()[..ID_DIGITS].to_owned()
 }

@@ -1,5 +1,7 @@
 //! Journals a change that has been made already, by a command or against one.
 
+use std::cmp::Reverse;
+
 use super::lock::ChangeLock;
 use super::record::{Author, Body, Contents, Entry, Header, Operation, VERSION};
 use crate::change::{Action, ChangedFile};
@@ -17,10 +19,19 @@ pub struct Difference {
     pub after: Contents,
 }
 
-/// The steps of a change, in an order in which the disk could have taken them.
+/// One operation of the record. A path whose kind of entry changes has two.
+struct Transition<'a> {
+    phase: Phase,
+    path: &'a str,
+    before: &'a Contents,
+    after: &'a Contents,
+}
+
+/// Sorts operations into an order in which the disk could have taken them. The number is the length
+/// of the path, so that a folder goes after what is in it, and comes before that.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Phase {
-    Removal(std::cmp::Reverse<usize>),
+    Removal(Reverse<usize>),
     NewFolder(usize),
     Write,
 }
@@ -32,20 +43,19 @@ impl Difference {
         Action::between(is_entry(&self.before), is_entry(&self.after))
     }
 
-    fn steps(&self) -> Vec<(Phase, &str, &Contents, &Contents)> {
+    fn transitions(&self) -> Vec<Transition<'_>> {
         let Self { path, before, after } = self;
-        let removal =
-            (Phase::Removal(std::cmp::Reverse(path.len())), &**path, before, &Contents::Absent);
+        let phase = Phase::Removal(Reverse(path.len()));
+        let removal = Transition { phase, path, before, after: &Contents::Absent };
         let is_folder = matches!(after, Contents::Folder { .. });
         let phase = if is_folder { Phase::NewFolder(path.len()) } else { Phase::Write };
+        let write = Transition { phase, path, before, after };
         match (before, after) {
             (_, Contents::Absent) => vec![removal],
             (Contents::Absent, _)
             | (Contents::File { .. }, Contents::File { .. })
-            | (Contents::Folder { .. }, Contents::Folder { .. }) => {
-                vec![(phase, path, before, after)]
-            }
-            _ => vec![removal, (phase, path, &Contents::Absent, after)],
+            | (Contents::Folder { .. }, Contents::Folder { .. }) => vec![write],
+            _ => vec![removal, Transition { before: &Contents::Absent, ..write }],
         }
     }
 }
@@ -53,11 +63,12 @@ impl Difference {
 /// The changes as a person counts them, by their absolute paths.
 pub fn summary(differences: &[Difference]) -> Vec<ChangedFile> {
     let has_files = differences.iter().any(|difference| difference.action().is_some());
-    let of_folder = |Difference { before, after, .. }: &Difference| {
-        Action::between(!before.is_absent(), !after.is_absent()).filter(|_| !has_files)
-    };
     let file = |difference: &Difference| {
-        let action = difference.action().or_else(|| of_folder(difference))?;
+        let action = if has_files {
+            difference.action()?
+        } else {
+            Action::between(!difference.before.is_absent(), !difference.after.is_absent())?
+        };
         Some(ChangedFile { file_path: difference.path.as_str().into(), action, from: None })
     };
     differences.iter().filter_map(file).collect()
@@ -80,16 +91,17 @@ impl ChangeLock {
         workspace: &Workspace,
         differences: &[Difference],
     ) -> Result<String> {
-        let mut steps: Vec<_> = differences.iter().flat_map(Difference::steps).collect();
-        steps.sort_by(|a, b| a.0.cmp(&b.0));
+        let mut transitions: Vec<_> =
+            differences.iter().flat_map(Difference::transitions).collect();
+        transitions.sort_by(|a, b| a.phase.cmp(&b.phase));
         let mut body = Body::default();
-        let operation = |(_, path, before, after): (_, &str, _, _)| Operation::Put {
+        let operation = |Transition { path, before, after, .. }| Operation::Put {
             path: path.to_owned(),
             before: entry(before, &Contents::Absent, &mut body),
             after: entry(after, before, &mut body),
             moved_from: None,
         };
-        let operations = steps.into_iter().map(operation).collect();
+        let operations = transitions.into_iter().map(operation).collect();
 
         let commit = self.begin();
         let absolute_files = summary(differences);

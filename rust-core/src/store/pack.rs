@@ -19,6 +19,8 @@ const MOST_CATALOGUE_BYTES: usize = 256 << 20;
 const BUFFER_BYTES: usize = 4 << 20;
 /// A smaller pack is never worth beginning anew.
 const SPARE_BYTES: u64 = 32 << 20;
+/// LZ4 never packs tighter, so a blob that claims to is damaged.
+const BEST_RATIO: usize = 256;
 const PATIENCE_MS: u32 = 120_000;
 
 /// Where one content is.
@@ -69,7 +71,8 @@ impl Store {
         if is_cut_short || is_wasteful {
             self.remove_all(&shelf.join(CATALOGUE))?;
             self.remove_all(&shelf.join(PACK))?;
-            (old, length) = (vec![], 0);
+            old.clear();
+            length = 0;
         }
         Ok(Packer {
             store: self,
@@ -88,19 +91,22 @@ impl Store {
     /// A damaged pack loses its catalogue, so the next command reads the files again.
     pub fn unpack(&self, roots: &Roots, blob: &Blob) -> Option<Vec<u8>> {
         let shelf = self.shelf(roots);
-        let read = || {
-            let pack = OpenFile::new(&*self.host, shelf.join(PACK).as_str(), Purpose::Read).ok()?;
-            let mut packed = vec![0; blob.length as usize];
-            self.host.read_at(pack.handle, &mut packed, blob.offset).ok()?;
-            let (length, _) = lz4_flex::block::uncompressed_size(&packed).ok()?;
-            let is_plausible = length / 256 <= packed.len();
-            is_plausible.then(|| lz4_flex::decompress_size_prepended(&packed).ok())?
-        };
-        let bytes = read().filter(|bytes| blake3::hash(bytes) == blob.hash);
+        let bytes = self.read_blob(&shelf, blob).filter(|bytes| blake3::hash(bytes) == blob.hash);
         if bytes.is_none() {
             _ = self.host.remove_file(shelf.join(CATALOGUE).as_str());
         }
         bytes
+    }
+
+    fn read_blob(&self, shelf: &AbsolutePath, blob: &Blob) -> Option<Vec<u8>> {
+        let pack = OpenFile::new(&*self.host, shelf.join(PACK).as_str(), Purpose::Read).ok()?;
+        let mut packed = vec![0; blob.length as usize];
+        self.host.read_at(pack.handle, &mut packed, blob.offset).ok()?;
+        let (length, _) = lz4_flex::block::uncompressed_size(&packed).ok()?;
+        if length / BEST_RATIO > packed.len() {
+            return None;
+        }
+        lz4_flex::decompress_size_prepended(&packed).ok()
     }
 }
 
@@ -145,7 +151,10 @@ impl Packer<'_> {
     fn write_buffer(&mut self) -> HostResult<()> {
         let path = self.shelf.join(PACK);
         let open = || OpenFile::new(&*self.store.host, path.as_str(), Purpose::Append);
-        let pack = self.file.take().map_or_else(|| self.store.in_folder(&path, open), Ok)?;
+        let pack = match self.file.take() {
+            Some(pack) => pack,
+            None => self.store.in_folder(&path, open)?,
+        };
         self.file.insert(pack).write_all(&std::mem::take(&mut self.buffer))
     }
 }

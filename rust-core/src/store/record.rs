@@ -162,16 +162,10 @@ impl<'a> Body<'a> {
         let from_end = old[head..].rchunks_exact(CHUNK).zip(new[head..].rchunks_exact(CHUNK));
         let tail = CHUNK * from_end.take_while(same).count();
         let own = &new[head..new.len() - tail];
+        let start = self.length;
         self.parts.push(own);
         self.length += own.len();
-        Entry::File {
-            hash: hash.to_string(),
-            mode,
-            owner,
-            head,
-            bytes: self.length - own.len()..self.length,
-            tail,
-        }
+        Entry::File { hash: hash.to_string(), mode, owner, head, bytes: start..self.length, tail }
     }
 }
 
@@ -229,6 +223,11 @@ impl Header {
         serde_json::from_value(header).map_err(|_| Unreadable::Damaged)
     }
 
+    /// The first line of its record.
+    pub(super) fn line(&self) -> String {
+        serde_json::to_string(self).unwrap_or_default() + "\n"
+    }
+
     /// How many bytes have to follow it.
     pub fn body_length(&self) -> usize {
         let end = |entry: &Option<Entry>| match entry {
@@ -269,8 +268,7 @@ impl Record {
             return None;
         };
         let before = self.stored(before.as_ref(), &[])?;
-        let old: &[u8] = if let Contents::File { bytes, .. } = &before { bytes } else { &[] };
-        let after = self.stored(after.as_ref(), old)?;
+        let after = self.stored(after.as_ref(), before.bytes().unwrap_or_default())?;
         Some((before, after))
     }
 

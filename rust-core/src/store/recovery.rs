@@ -10,6 +10,7 @@ use crate::error::{Code, Error, Result, quoted};
 use crate::host::{HostError, read_unchecked};
 use crate::workspace::AbsolutePath;
 
+pub(super) const PENDING_FILE: &str = "pending.change";
 const MOST_NAMED: usize = 10;
 
 /// An interrupted change that recovery could not keep.
@@ -41,7 +42,7 @@ impl Store {
     }
 
     pub(super) fn pending(&self, project: &str) -> PendingCopy {
-        let path = self.project_folder(project).join("pending.change");
+        let path = self.project_folder(project).join(PENDING_FILE);
         PendingCopy { project: project.to_owned(), path }
     }
 

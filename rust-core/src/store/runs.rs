@@ -4,6 +4,7 @@
 use std::rc::Rc;
 
 use super::anchor::Disk;
+use super::files::PRIVATE_FOLDER;
 use super::lock::{Held, Wait, Waiter};
 use super::{Store, id_of};
 use crate::error::{Error, Result};
@@ -15,6 +16,7 @@ use crate::workspace::{AbsolutePath, Roots};
 const TURN_PATIENCE_MS: u32 = 2_000;
 /// The file that recovery works from.
 pub const LEDGER: &str = "ledger";
+const SIGN_OF_LIFE: &str = "alive";
 const MOST_LOGS: usize = 200;
 const MOST_LOG_BYTES: u64 = 128 << 20;
 const MOST_FILE_BYTES: usize = 1 << 30;
@@ -40,7 +42,7 @@ impl Store {
         let path = self.running(&first_project(roots)).join(&random_hex(&*self.host, 6));
         let folder =
             self.claim(path.clone()).ok_or_else(|| self.cannot_use(&path, HostError::Busy))?;
-        folder.put("alive", b"")?;
+        folder.put(SIGN_OF_LIFE, b"")?;
         Ok(folder)
     }
 
@@ -90,15 +92,20 @@ impl Store {
         let folder = logs.join(&folder_name);
         let created = self.create_unflushed(&folder.join(name), [text]);
         created.map_err(|error| self.cannot_use(&folder, error))?;
+        self.drop_old_logs(&logs, &folder_name);
+        Ok(folder)
+    }
 
+    /// A log's folder is named `TIME-SIZE-NAME`, so one listing gives each one's age and size.
+    fn drop_old_logs(&self, logs: &AbsolutePath, just_kept: &str) {
         let mut total = 0;
-        for (age, name) in self.names_in(&logs).iter().rev().enumerate() {
-            total += name.split('-').nth(1).and_then(|size| size.parse::<u64>().ok()).unwrap_or(0);
-            if *name != folder_name && (age >= MOST_LOGS || total > MOST_LOG_BYTES) {
+        for (age, name) in self.names_in(logs).iter().rev().enumerate() {
+            let size = name.split('-').nth(1).and_then(|size| size.parse::<u64>().ok());
+            total += size.unwrap_or(0);
+            if name != just_kept && (age >= MOST_LOGS || total > MOST_LOG_BYTES) {
                 _ = self.remove_all(&logs.join(name));
             }
         }
-        Ok(folder)
     }
 
     pub(super) async fn wait_for_lock(
@@ -148,7 +155,7 @@ impl RunFolder {
 
     pub fn make_folder(&self, name: &str) -> Result<String> {
         let path = self.path.join(name);
-        let make = || self.store.host.make_folder(path.as_str(), 0o700);
+        let make = || self.store.host.make_folder(path.as_str(), PRIVATE_FOLDER);
         self.store.in_folder(&path, make).map_err(|error| self.unusable(error))?;
         Ok(path.as_str().to_owned())
     }
@@ -161,7 +168,7 @@ impl RunFolder {
 
     /// The file whose time says how long the command ran.
     pub fn sign_of_life(&self) -> AbsolutePath {
-        self.path.join("alive")
+        self.path.join(SIGN_OF_LIFE)
     }
 
     pub fn show_life(&self) {
