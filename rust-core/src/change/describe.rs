@@ -30,7 +30,7 @@ pub struct ChangedFile {
 }
 
 impl Action {
-    /// By whether something was there before, and is now.
+    /// Tells the action from whether something was there before, and whether it is now.
     pub fn between(was: bool, is: bool) -> Option<Self> {
         match (was, is) {
             (false, false) => None,
@@ -43,14 +43,12 @@ impl Action {
 
 impl std::fmt::Display for ChangedFile {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let from =
-            self.from.as_ref().map(|from| format!("{} to ", on_one_line(from))).unwrap_or_default();
-        write!(
-            out,
-            "{} {from}{}",
-            format!("{:?}", self.action).to_lowercase(),
-            on_one_line(&self.file_path)
-        )
+        let action = format!("{:?}", self.action).to_lowercase();
+        let path = on_one_line(&self.file_path);
+        match &self.from {
+            Some(from) => write!(out, "{action} {} to {path}", on_one_line(from)),
+            None => write!(out, "{action} {path}"),
+        }
     }
 }
 
@@ -98,16 +96,16 @@ impl ChangeSet {
             )
         };
         let has_files = !self.files.iter().all(is_folder);
-        let is_seen = |file: &&FileChange| {
-            !(file.after.is_absent() && sources.contains(file.path.real())
-                || has_files && is_folder(file))
-        };
-        let source = |file: &FileChange| befores.get(file.moved_from.as_ref()?.real()).copied();
-        self.files
-            .iter()
-            .filter(is_seen)
-            .map(|file| (file, source(file).unwrap_or(&file.before)))
-            .collect()
+        let mut seen = vec![];
+        for file in &self.files {
+            let is_moved_away = file.after.is_absent() && sources.contains(file.path.real());
+            if is_moved_away || has_files && is_folder(file) {
+                continue;
+            }
+            let at_source = file.moved_from.as_ref().and_then(|from| befores.get(from.real()));
+            seen.push((file, at_source.copied().unwrap_or(&file.before)));
+        }
+        seen
     }
 
     pub fn summary(&self) -> Vec<ChangedFile> {
@@ -115,23 +113,32 @@ impl ChangeSet {
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        let about = |(file, before): (&FileChange, &Side)| {
-            let old = before.view().map(View::text);
-            let new = file.after.view()?.text();
-            let changed = lines::changed_part(old.unwrap_or_default(), new);
-            let hidden =
-                hidden::warning(&new[changed.clone()], lines::number_at(new, changed.start));
-            let name = if self.files.len() > 1 {
-                format!("{}: ", on_one_line(file.path.shown()))
-            } else {
-                String::new()
-            };
-            let path = file.path.real().as_str();
-            let is_agents_text = self.undoes.is_empty();
-            let escaped = escapes::warning(path, old.unwrap_or_default(), new);
-            let all = [syntax::warning(path, old, new), hidden, escaped.filter(|_| is_agents_text)];
-            Some(all.into_iter().flatten().map(move |warning| format!("{name}{warning}")))
-        };
-        self.as_seen().into_iter().filter_map(about).flatten().collect()
+        let mut warnings = vec![];
+        for (file, before) in self.as_seen() {
+            for warning in self.warnings_about(file, before) {
+                warnings.push(match self.files.len() {
+                    1 => warning,
+                    _ => format!("{}: {warning}", on_one_line(file.path.shown())),
+                });
+            }
+        }
+        warnings
+    }
+
+    fn warnings_about(&self, file: &FileChange, before: &Side) -> Vec<String> {
+        let Some(new) = file.after.view().map(View::text) else { return vec![] };
+        let old = before.view().map(View::text);
+        let path = file.path.real().as_str();
+        let changed = lines::changed_part(old.unwrap_or_default(), new);
+        let first_line = lines::number_at(new, changed.start);
+
+        let mut warnings = vec![];
+        warnings.extend(syntax::warning(path, old, new));
+        warnings.extend(hidden::warning(&new[changed], first_line));
+        let is_agents_text = self.undoes.is_empty();
+        if is_agents_text {
+            warnings.extend(escapes::warning(path, old.unwrap_or_default(), new));
+        }
+        warnings
     }
 }

@@ -9,6 +9,8 @@ use crate::text::diff::{self, Hunk, NamedText, UnifiedDiff};
 use crate::text::notebook;
 use crate::text::view::View;
 
+const EXECUTE_BITS: u32 = 0o111;
+
 /// What a change does to one file.
 pub struct FileDiff<'a> {
     pub file: &'a FileChange,
@@ -106,7 +108,7 @@ impl<'a> FileDiff<'a> {
         Self { file, before, notes, texts: Some(texts) }
     }
 
-    /// Only the lines that were sent, each at its place.
+    /// Shows only the lines that were sent, each at its place.
     fn of_sealed(file: &'a FileChange, sealed: &'a Sealed, wording: Wording) -> Self {
         let path = file.path.shown();
         let Some(SentLines { view, numbers }) = &sealed.sent else {
@@ -140,9 +142,11 @@ impl<'a> Texts<'a> {
         }
         let new_text = diff::text_of(new.as_ref());
         let mut hunks = diff::hunks(diff::text_of(old.as_ref()), new_text);
-        for hunk in hunks.iter_mut().filter(|_| is_by_cells) {
-            hunk.cell =
-                Some(notebook::diff::cell_at(new_text, hunk.first_new_line(new_text)).max(1));
+        if is_by_cells {
+            for hunk in &mut hunks {
+                let line = hunk.first_new_line(new_text);
+                hunk.cell = Some(notebook::diff::cell_at(new_text, line).max(1));
+            }
         }
         Self { old, new, hunks }
     }
@@ -163,7 +167,7 @@ fn new_mode(file: &FileChange) -> Option<u32> {
     let mode = file.mode?;
     let is_news = match file.origin().stat() {
         Some(old) => old.mode != mode,
-        None => mode & 0o111 != 0,
+        None => mode & EXECUTE_BITS != 0,
     };
     is_news.then_some(mode)
 }

@@ -219,20 +219,22 @@ impl ChangeSet {
     pub fn to_be_granted(&self) -> impl Iterator<Item = (&CheckedPath, bool)> {
         let parents: BTreeSet<_> =
             self.files.iter().map(|file| file.path.real().parent()).collect();
-        let own = self.files.iter().filter(|file| file.sealed.is_none()).filter_map(
-            move |FileChange { path, before, after, moved_from, .. }| {
-                let is_folder = path.is_folder()
-                    || matches!(after, Side::Folder)
-                    || moved_from.as_ref().is_some_and(CheckedPath::is_folder);
-                let is_incidental = is_folder
-                    && before.bytes().is_none()
-                    && after.bytes().is_none()
-                    && path.protection().is_none()
-                    && parents.contains(path.real());
-                (!is_incidental).then_some((path, is_folder))
-            },
-        );
-        own.chain(self.beneath.iter().map(|path| (path, false)))
+        let mut own = vec![];
+        for file in self.files.iter().filter(|file| file.sealed.is_none()) {
+            let FileChange { path, before, after, moved_from, .. } = file;
+            let is_folder = path.is_folder()
+                || matches!(after, Side::Folder)
+                || moved_from.as_ref().is_some_and(CheckedPath::is_folder);
+            let is_incidental = is_folder
+                && before.bytes().is_none()
+                && after.bytes().is_none()
+                && path.protection().is_none()
+                && parents.contains(path.real());
+            if !is_incidental {
+                own.push((path, is_folder));
+            }
+        }
+        own.into_iter().chain(self.beneath.iter().map(|path| (path, false)))
     }
 
     /// Stands for exactly this change: its places, and what is there before and after.

@@ -39,13 +39,9 @@ impl ChangeSet {
         let mut entangled = HashSet::new();
         for (file, _) in &seen {
             let origin = file.moved_from.as_ref().map(|from| from.real().clone());
-            let above = file
-                .path
-                .real()
-                .ancestors()
-                .skip(1)
-                .chain(origin.iter().flat_map(AbsolutePath::ancestors));
-            for other in above.filter_map(|place| places.get(&place)) {
+            let above = file.path.real().ancestors().skip(1);
+            let vacated = origin.iter().flat_map(AbsolutePath::ancestors);
+            for other in above.chain(vacated).filter_map(|place| places.get(&place)) {
                 entangled.extend([*other, file.path.real()]);
             }
         }
@@ -91,17 +87,15 @@ impl ChangeSet {
         }
         for (place, written) in narrowed {
             for file in self.files.iter_mut().filter(|file| *file.path.real() == place) {
-                (file.after, file.is_sent_whole) = (written.clone(), false);
+                file.after = written.clone();
+                file.is_sent_whole = false;
             }
         }
-        left_out
-            .files
-            .extend(self.files.extract_if(.., |file| untouched.contains(file.path.real())));
+        let dropped = self.files.extract_if(.., |file| untouched.contains(file.path.real()));
+        left_out.files.extend(dropped);
         self.keep_clear_of(&untouched);
-        Ok(LeftOut {
-            files,
-            diff: left_out.unified_diff(Wording::AsRead, workspace.settings()).into(),
-        })
+        let diff = left_out.unified_diff(Wording::AsRead, workspace.settings());
+        Ok(LeftOut { files, diff: diff.into() })
     }
 
     /// A folder stays if something stays in it.
@@ -125,11 +119,8 @@ impl FileDiff<'_> {
         let is_edit = self.before.view().is_some()
             && self.file.after.view().is_some()
             && self.file.on_disk.is_none();
-        is_edit
-            && self
-                .texts
-                .as_ref()
-                .is_some_and(|texts| texts.hunks.iter().all(|hunk| hunk.cell.is_none()))
+        let Some(texts) = &self.texts else { return false };
+        is_edit && texts.hunks.iter().all(|hunk| hunk.cell.is_none())
     }
 
     fn without(&self, unticked: &[usize], workspace: &Workspace) -> Result<Side> {

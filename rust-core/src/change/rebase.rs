@@ -1,6 +1,6 @@
 //! Moves a change set onto what the user has typed since it was planned.
 
-use super::{ChangeSet, Side};
+use super::ChangeSet;
 use crate::error::Result;
 use crate::text::difference::{self, Hunk};
 use crate::text::splice::Replacement;
@@ -17,8 +17,9 @@ impl ChangeSet {
                 continue;
             }
             let Some((now, after)) = merged(workspace, &path, old, new) else { return Ok(false) };
-            (file.before, file.after, file.is_sent_whole) =
-                (Side::from(now), Side::from(after), false);
+            file.before = now.into();
+            file.after = after.into();
+            file.is_sent_whole = false;
         }
         self.refresh(workspace)
     }

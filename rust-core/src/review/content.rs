@@ -3,6 +3,8 @@
 use super::base;
 use super::version::Version;
 
+const OWNER_MAY_RUN: u32 = 0o100;
+
 #[derive(Clone)]
 pub struct Content {
     pub base: Version,
@@ -49,6 +51,6 @@ impl Content {
     /// Only the right to run a file is compared, as in git.
     pub fn mode_to_restore(&self) -> Option<u32> {
         let (old, new) = self.base.mode().zip(self.now.mode())?;
-        ((old ^ new) & 0o100 != 0).then_some(old)
+        ((old ^ new) & OWNER_MAY_RUN != 0).then_some(old)
     }
 }

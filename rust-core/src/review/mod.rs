@@ -9,6 +9,7 @@ mod replay;
 mod reverting;
 mod version;
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use crate::change::{Action, ChangedFile};
@@ -24,6 +25,8 @@ use version::Version;
 
 /// What the journal names as the tool of an undo in a review.
 pub const REVERT: &str = "revert";
+
+const HUNK_ID_DIGITS: usize = 12;
 
 /// One file that waits for review.
 pub struct Pending {
@@ -49,7 +52,8 @@ pub struct Hunk<'a> {
 }
 
 impl Replay {
-    /// Those in this workspace, in the order of their paths. `only` is a resolved path.
+    /// The workspace's files that wait for review, in the order of their paths. `only` is a
+    /// resolved path.
     pub fn pending(&self, workspace: &Workspace, only: Option<&str>) -> Vec<Pending> {
         let wanted =
             self.files().filter(|(key, _)| only.is_none_or(|only| replay::path_of(key) == only));
@@ -77,12 +81,14 @@ impl Pending {
         let path = resolve(workspace, replay::path_of(key)).ok()?;
         let is_displaced = key != replay::path_of(key);
         let mut content = tracked.content.clone();
-        if let Some(content) = content.as_mut().filter(|_| !is_displaced) {
+        if !is_displaced && let Some(content) = &mut content {
             content.follow(Version::on_disk(workspace, &path), Writer::Other);
         }
-        let moved_from = tracked.moved_from.clone().filter(|_| path.stat().is_some());
-        let is_pending = moved_from.is_some() || content.as_ref().is_some_and(Content::differs);
-        is_pending.then(|| Self {
+        let moved_from = if path.stat().is_some() { tracked.moved_from.clone() } else { None };
+        if moved_from.is_none() && !content.as_ref().is_some_and(Content::differs) {
+            return None;
+        }
+        Some(Self {
             key: key.to_owned(),
             path,
             moved_from,
@@ -108,9 +114,10 @@ impl Pending {
 
     /// Whether there is a file in its base, and now.
     pub fn is_there(&self) -> (bool, bool) {
-        self.content
-            .as_ref()
-            .map_or((true, true), |content| (!content.base.is_absent(), !content.now.is_absent()))
+        match &self.content {
+            Some(Content { base, now, .. }) => (!base.is_absent(), !now.is_absent()),
+            None => (true, true),
+        }
     }
 
     /// Its base and its text now, unmasked, if both are text. Where there is no file it is empty.
@@ -136,24 +143,15 @@ impl Pending {
         let Some((base, now)) = self.texts() else { return vec![] };
         let all = difference::by_line(base, now);
         let numbers = lines::numbers_at(now, all.iter().map(|hunk| hunk.new.start));
-        let mut alike = std::collections::HashMap::new();
-        let hunk = |(ranges, line): (&difference::Hunk, usize)| {
-            let (old, new) = (&base[ranges.old.clone()], &now[ranges.new.clone()]);
+        let mut alike = HashMap::new();
+        let mut hunks = vec![];
+        for (ranges, line) in all.iter().zip(numbers) {
+            let old = &base[ranges.old.clone()];
+            let new = &now[ranges.new.clone()];
             let ordinal = alike.entry((old, new)).and_modify(|count| *count += 1).or_insert(1);
-            let hash = blake3::Hasher::new()
-                .update(old.as_bytes())
-                .update(&[0xFF])
-                .update(new.as_bytes())
-                .finalize();
-            Hunk {
-                id: format!("{}-{ordinal}", &hash.to_hex()[..12]),
-                line,
-                old,
-                new,
-                ranges: ranges.clone(),
-            }
-        };
-        let mut hunks: Vec<Hunk> = all.iter().zip(numbers).map(hunk).collect();
+            let id = format!("{}-{ordinal}", hunk_hash(old, new));
+            hunks.push(Hunk { id, line, old, new, ranges: ranges.clone() });
+        }
         // Once one of several that are alike is gone, no other may answer to its id.
         for hunk in &mut hunks {
             hunk.id += &format!("of{}", alike[&(hunk.old, hunk.new)]);
@@ -165,7 +163,10 @@ impl Pending {
     pub fn keeping(&self, hunk_id: &str) -> Result<Option<Rest>> {
         let (base, now, hunk) = self.find(hunk_id)?;
         let base = [&base[..hunk.old.start], &now[hunk.new], &base[hunk.old.end..]].concat();
-        Ok((base != now || self.moved_from.is_some()).then(|| Rest { base, text: now.to_owned() }))
+        if base == now && self.moved_from.is_none() {
+            return Ok(None);
+        }
+        Ok(Some(Rest { base, text: now.to_owned() }))
     }
 
     /// Its text without one hunk.
@@ -175,11 +176,19 @@ impl Pending {
     }
 
     fn find(&self, hunk_id: &str) -> Result<(&str, &str, difference::Hunk)> {
-        let hunk = self.hunks().into_iter().find(|hunk| hunk.id == hunk_id);
-        let ((base, now), hunk) =
-            self.texts().zip(hunk).ok_or_else(|| changed_meanwhile(self.path.shown()))?;
+        let stale = || changed_meanwhile(self.path.shown());
+        let (base, now) = self.texts().ok_or_else(stale)?;
+        let hunk = self.hunks().into_iter().find(|hunk| hunk.id == hunk_id).ok_or_else(stale)?;
         Ok((base, now, hunk.ranges))
     }
+}
+
+fn hunk_hash(old: &str, new: &str) -> String {
+    /// No UTF-8 text holds this byte.
+    const SEPARATOR: u8 = 0xFF;
+    let mut hasher = blake3::Hasher::new();
+    hasher.update(old.as_bytes()).update(&[SEPARATOR]).update(new.as_bytes());
+    hasher.finalize().to_hex()[..HUNK_ID_DIGITS].to_owned()
 }
 
 /// A link that has since been put in the way is not followed.

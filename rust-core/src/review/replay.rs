@@ -10,7 +10,7 @@ use crate::store::Store;
 use crate::store::history::Listed;
 use crate::store::kept::{Kept, KeptFile};
 use crate::store::observed;
-use crate::store::record::{Author, Entry, Operation};
+use crate::store::record::{Author, Entry, Header, Operation};
 use crate::workspace::{Workspace, is_within};
 
 /// What lies further back than either counts as kept.
@@ -61,9 +61,10 @@ impl Replay {
         }
         let mut bytes = 0;
         let is_wanted = |listed: &Listed| {
-            bytes += Some(listed.header.body_length())
-                .filter(|size| *size <= MOST_RECORD_BYTES)
-                .unwrap_or(0);
+            let size = listed.header.body_length();
+            if size <= MOST_RECORD_BYTES {
+                bytes += size;
+            }
             listed.header.id > self.newest && bytes <= MOST_BYTES
         };
         let history = store.history(workspace.roots()).flatten();
@@ -97,44 +98,26 @@ impl Replay {
 
     fn keep(&mut self, key: &str, KeptFile { rest, .. }: KeptFile) {
         let content = self.files.get_mut(key).and_then(|tracked| tracked.content.as_mut());
-        match content.zip(rest) {
-            Some((content, rest)) => {
-                let base = Version::of_text(&rest.base, content.base.mode());
-                *content = Content {
-                    base,
-                    now: Version::of_text(&rest.text, content.now.mode()),
-                    original: None,
-                };
-            }
-            None => _ = self.files.remove(key),
-        }
+        let (Some(content), Some(rest)) = (content, rest) else {
+            self.files.remove(key);
+            return;
+        };
+        content.base = Version::of_text(&rest.base, content.base.mode());
+        content.now = Version::of_text(&rest.text, content.now.mode());
+        content.original = None;
     }
 
-    /// A change of the user's, or of a release that named no author, counts as their own typing. Their
-    /// redo does not, since it brings an agent's work back.
     fn add(&mut self, workspace: &Workspace, store: &Store, listed: &Listed) {
         let header = &listed.header;
         let is_redo = header.undoes.iter().any(|id| self.undoings.contains(id));
         if !is_redo && (!header.undoes.is_empty() || header.tool == REVERT) {
             self.undoings.insert(header.id.clone());
         }
-        let author = header
-            .author
-            .clone()
-            .filter(|author| (is_redo || !author.is_user) && header.tool != observed::PATROL);
-        let made = author.map(|author| {
-            Rc::new(Made {
-                id: header.id.clone(),
-                time: header.time,
-                tool: header.tool.clone(),
-                author,
-            })
-        });
-        let is_needed = made.is_some()
-            || header.operations.iter().any(|operation| self.files.contains_key(operation.path()));
-        let record = (is_needed && header.body_length() <= MOST_RECORD_BYTES)
-            .then(|| store.record(listed).ok())
-            .flatten();
+        let made = Made::of(header, is_redo).map(Rc::new);
+        let is_tracked = |operation: &Operation| self.files.contains_key(operation.path());
+        let is_needed = made.is_some() || header.operations.iter().any(is_tracked);
+        let is_small = header.body_length() <= MOST_RECORD_BYTES;
+        let record = if is_needed && is_small { store.record(listed).ok() } else { None };
         for (index, operation) in header.operations.iter().enumerate() {
             let path = operation.path();
             if self.project_of(path).is_none_or(|top| self.kept[top].through >= header.id) {
@@ -158,13 +141,17 @@ impl Replay {
                 }
             }
         }
-        // A file that had to be written anew to go back is only a move in the summary.
-        for file in header.absolute_files.iter().filter(|_| made.is_none()) {
-            let came_from_there = |from: &&str| {
-                self.file(from)
-                    .is_some_and(|tracked| tracked.moved_from.as_deref() == Some(&file.file_path))
-            };
-            if let Some(from) = file.from.as_deref().filter(came_from_there) {
+        if made.is_none() {
+            self.add_moves_back(header);
+        }
+    }
+
+    /// A file that had to be written anew to go back is only a move in the summary.
+    fn add_moves_back(&mut self, header: &Header) {
+        for file in &header.absolute_files {
+            let Some(from) = file.from.as_deref() else { continue };
+            let first_place = self.file(from).and_then(|tracked| tracked.moved_from.as_deref());
+            if first_place == Some(&file.file_path) {
                 self.add_move(from, &file.file_path, None);
             }
         }
@@ -197,7 +184,9 @@ impl Replay {
         match tracked.content.as_mut().filter(|content| content.differs()) {
             Some(content) => content.now = after,
             None => {
-                tracked.changes.retain(|_| tracked.moved_from.is_some());
+                if tracked.moved_from.is_none() {
+                    tracked.changes.clear();
+                }
                 tracked.content = Some(Content {
                     base: before,
                     now: after,
@@ -208,7 +197,7 @@ impl Replay {
         tracked.note(made);
         // What was moved and then deleted is missed at its first place.
         let is_gone = tracked.content.as_ref().is_some_and(|content| content.now.is_absent());
-        if let Some(from) = tracked.moved_from.take_if(|_| is_gone) {
+        if is_gone && let Some(from) = tracked.moved_from.take() {
             self.rekey(path, from);
         }
     }
@@ -217,16 +206,15 @@ impl Replay {
         if let Some(made) = made {
             let tracked = self.files.entry(from.to_owned()).or_default();
             let is_new = tracked.content.as_ref().is_some_and(|content| content.base.is_absent());
-            tracked.moved_from =
-                tracked.moved_from.take().or_else(|| (!is_new).then(|| from.to_owned()));
+            if tracked.moved_from.is_none() && !is_new {
+                tracked.moved_from = Some(from.to_owned());
+            }
             tracked.note(made);
         }
-        let below = self
-            .files
-            .range(from.to_owned()..)
-            .map(|(key, _)| key)
-            .take_while(|key| key.starts_with(from));
-        for key in below.filter(|key| is_within(key, from)).cloned().collect::<Vec<_>>() {
+        let later_keys = self.files.range(from.to_owned()..).map(|(key, _)| key);
+        let prefixed = later_keys.take_while(|key| key.starts_with(from));
+        let moved: Vec<String> = prefixed.filter(|key| is_within(key, from)).cloned().collect();
+        for key in moved {
             self.rekey(&key, format!("{to}{}", &key[from.len()..]));
         }
         if let Some(tracked) = self.files.get_mut(to) {
@@ -244,6 +232,23 @@ impl Replay {
         if let Some(displaced) = self.files.insert(new_key, tracked).filter(is_missed) {
             self.files.insert(displaced_key, displaced);
         }
+    }
+}
+
+impl Made {
+    /// `None` for a change of the user's, or of a release that named no author, which counts as
+    /// their own typing. Their redo does not, since it brings an agent's work back.
+    fn of(header: &Header, is_redo: bool) -> Option<Self> {
+        let author = header.author.as_ref()?;
+        if author.is_user && !is_redo || header.tool == observed::PATROL {
+            return None;
+        }
+        Some(Self {
+            id: header.id.clone(),
+            time: header.time,
+            tool: header.tool.clone(),
+            author: author.clone(),
+        })
     }
 }
 

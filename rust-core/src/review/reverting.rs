@@ -27,10 +27,8 @@ pub fn plan_undo(
     replay: &Replay,
     decided: &[(Pending, Option<&str>)],
 ) -> Result<ChangeSet> {
-    let oldest = decided
-        .iter()
-        .filter_map(|(file, _)| Some(&file.content.as_ref()?.original.as_ref()?.0))
-        .min();
+    let originals = decided.iter().filter_map(|(file, _)| file.content.as_ref()?.original.as_ref());
+    let oldest = originals.map(|(id, _)| id).min();
     let is_needed = |listed: &Listed| oldest.is_some_and(|oldest| listed.header.id >= *oldest);
     let history = store.history(workspace.roots()).flatten().take_while(is_needed).collect();
     let tree = Tree::unlimited(workspace, Intent::User);
@@ -45,31 +43,41 @@ pub fn plan_undo(
             _ => whole.push(file),
         }
     }
-    // A deleted file only gets its place back once what was moved there has left.
-    let (displaced, in_place): (Vec<&Pending>, Vec<&Pending>) =
-        whole.iter().partition(|file| file.key != path_of(&file.key));
-    in_place.iter().try_for_each(|file| reverting.restore(file))?;
-    whole.sort_by(|a, b| b.newest().cmp(a.newest()));
-    whole.iter().try_for_each(|file| reverting.move_back(file))?;
-    displaced.iter().try_for_each(|file| reverting.restore(file))?;
+    reverting.take_back(&mut whole)?;
     for file in whole {
-        let above = file.path.real().ancestors().skip(1);
-        for folder in above.take_while(|folder| replay.new_folders.contains(folder.as_str())) {
-            reverting.tree.remove_if_empty(&resolve(workspace, folder.as_str())?)?;
-        }
+        reverting.remove_new_folders_above(file, replay)?;
     }
+
     let mut changes = reverting.tree.finish()?;
-    for file in changes
-        .files
-        .iter_mut()
-        .filter(|file| workspace.is_hidden_env_file(&file.path) && file.moved_from.is_none())
-    {
-        file.seal(workspace);
+    for file in &mut changes.files {
+        if workspace.is_hidden_env_file(&file.path) && file.moved_from.is_none() {
+            file.seal(workspace);
+        }
     }
     Ok(changes)
 }
 
 impl Reverting<'_> {
+    /// Takes whole files back, and leaves them sorted with the latest changed first. A deleted file
+    /// only gets its place back once what was moved there has left.
+    fn take_back(&mut self, files: &mut [&Pending]) -> Result<()> {
+        let (displaced, in_place): (Vec<&Pending>, Vec<&Pending>) =
+            files.iter().partition(|file| file.key != path_of(&file.key));
+        in_place.iter().try_for_each(|file| self.restore(file))?;
+        files.sort_by(|a, b| b.newest().cmp(a.newest()));
+        files.iter().try_for_each(|file| self.move_back(file))?;
+        displaced.iter().try_for_each(|file| self.restore(file))
+    }
+
+    /// Removes the folders that agents have made above a file, if nothing is left in them.
+    fn remove_new_folders_above(&mut self, file: &Pending, replay: &Replay) -> Result<()> {
+        let above = file.path.real().ancestors().skip(1);
+        for folder in above.take_while(|folder| replay.new_folders.contains(folder.as_str())) {
+            self.tree.remove_if_empty(&resolve(self.workspace, folder.as_str())?)?;
+        }
+        Ok(())
+    }
+
     /// Gives a file its base again: the very bytes, if the user has changed nothing beside the agents.
     fn restore(&mut self, file: &Pending) -> Result<()> {
         let Some(content) = file.content.as_ref().filter(|content| content.differs()) else {
@@ -80,10 +88,12 @@ impl Reverting<'_> {
             return self.tree.take(path).map(drop);
         }
         let is_typed_into = self.workspace.is_unsaved(path.real());
-        match (self.original(content).filter(|_| !is_typed_into), content.base.text()) {
-            (Some(original), _) => self.put_back(path, original, content.now.is_absent())?,
-            (None, Some(text)) => self.write(path, text)?,
-            (None, None) => {
+        match (self.original(content), content.base.text()) {
+            (Some(original), _) if !is_typed_into => {
+                self.put_back(path, original, content.now.is_absent())?
+            }
+            (_, Some(text)) => self.write(path, text)?,
+            (_, None) => {
                 let message =
                     format!("The journal no longer has what {} held before.", quoted(path.shown()));
                 return Err(Code::NotFound.because(message));
@@ -102,7 +112,9 @@ impl Reverting<'_> {
             self.last_record = self.store.record(listed).ok();
         }
         let record = self.last_record.as_ref()?;
-        Some(record.sides(record.header.operations.get(*index)?)?.0)
+        let operation = record.header.operations.get(*index)?;
+        let (before, _) = record.sides(operation)?;
+        Some(before)
     }
 
     fn put_back(
@@ -115,7 +127,8 @@ impl Reverting<'_> {
         match original {
             Contents::File { bytes, mode, owner } => {
                 taken.side = self.tree.side_of(path, bytes)?;
-                (taken.mode, taken.owner) = (mode, owner);
+                taken.mode = mode;
+                taken.owner = owner;
             }
             Contents::Link(target) => taken.side = Side::Link(target),
             Contents::Absent | Contents::Folder { .. } => return Ok(()),

@@ -42,12 +42,14 @@ pub fn plan(
     let mut changes = tree.finish()?;
     for file in &mut changes.files {
         file.is_sent_whole = false;
-        // Its old text came back at one place, and is masked by the env files of the place that it goes to.
-        if let Some(view) = file.after.view().filter(|_| file.moved_from.is_some()) {
-            file.after =
-                Tree::unlimited(workspace, intent).side_of(&file.path, view.bytes().to_vec())?;
+        let is_moved = file.moved_from.is_some();
+        // Its old text came back at one place, and has to be masked by the env files of the place
+        // that it goes to.
+        if is_moved && let Some(view) = file.after.view() {
+            let bytes = view.bytes().to_vec();
+            file.after = Tree::unlimited(workspace, intent).side_of(&file.path, bytes)?;
         }
-        if workspace.is_hidden_env_file(&file.path) && file.moved_from.is_none() {
+        if !is_moved && workspace.is_hidden_env_file(&file.path) {
             file.seal(workspace);
         }
     }

@@ -27,7 +27,7 @@ pub struct Net<'a> {
 struct Followed {
     /// The resolved path that it had at first.
     origin: String,
-    /// None, if it was only moved.
+    /// Empty if it was only moved.
     stretches: Vec<Stretch>,
 }
 
@@ -75,7 +75,7 @@ impl<'a> Net<'a> {
             unified.note(&format!("Change {id} is too large to show"));
         }
         let is_wanted =
-            |path: &str| under.is_none_or(|top| below(path, top.real().as_str()).is_some());
+            |path: &str| under.is_none_or(|top| is_at_or_under(path, top.real().as_str()));
         let resolve = |real: &str| {
             let options = ResolveOptions { keeps_link: true, ..ResolveOptions::default() };
             workspace.resolve_as(real, Intent::Read, options)
@@ -105,7 +105,7 @@ impl<'a> Net<'a> {
     fn add_move(&mut self, from: &str, to: &str) {
         self.follow(from);
         let moved: Vec<String> =
-            self.files.keys().filter(|path| below(path, from).is_some()).cloned().collect();
+            self.files.keys().filter(|path| is_at_or_under(path, from)).cloned().collect();
         for path in moved {
             let Some(mut followed) = self.files.remove(&path) else { continue };
             let place = format!("{to}{}", &path[from.len()..]);
@@ -126,7 +126,7 @@ impl<'a> Net<'a> {
         let [before, after] =
             [before, after].map(|contents| Recorded { contents, path: path.to_owned() });
         match stretches.last_mut() {
-            Some(last) if is_same(&last.after, &before) => last.after = after,
+            Some(last) if is_same(&last.after.contents, &before.contents) => last.after = after,
             _ => stretches.push(Stretch { before, after }),
         }
     }
@@ -153,10 +153,11 @@ fn write_file(
         unified.note(&format!("rename from {}", on_one_line(from.shown())));
         unified.note(&format!("rename to {}", on_one_line(to.shown())));
     }
-    stretches.retain(|stretch| !is_same(&stretch.before, &stretch.after));
+    stretches.retain(|stretch| !is_same(&stretch.before.contents, &stretch.after.contents));
     for Stretch { before, after } in stretches {
-        let [before, after] = [before, after].map(|recorded| side(workspace, to, recorded));
-        let changes = ChangeSet::from(FileChange::new(to.clone(), before?, after?));
+        let before = side(workspace, to, before)?;
+        let after = side(workspace, to, after)?;
+        let changes = ChangeSet::from(FileChange::new(to.clone(), before, after));
         changes.file_diffs(Wording::AsSent).for_each(|file| file.write_to(unified));
     }
     Ok(())
@@ -180,10 +181,7 @@ fn side(
     Tree::new(workspace, Intent::Read).side_of(to, bytes)
 }
 
-fn is_same(
-    Recorded { contents: a, .. }: &Recorded,
-    Recorded { contents: b, .. }: &Recorded,
-) -> bool {
+fn is_same(a: &Contents, b: &Contents) -> bool {
     match (a, b) {
         (Contents::Absent, Contents::Absent) => true,
         (Contents::Link(a), Contents::Link(b)) => a == b,
@@ -191,7 +189,6 @@ fn is_same(
     }
 }
 
-/// The rest of a path that is `top`, or lies under it.
-fn below<'a>(path: &'a str, top: &str) -> Option<&'a str> {
-    path.strip_prefix(top).filter(|rest| rest.is_empty() || rest.starts_with('/'))
+fn is_at_or_under(path: &str, top: &str) -> bool {
+    path.strip_prefix(top).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }

@@ -138,11 +138,10 @@ impl Reversal<'_, '_> {
         let edit = Edit { is_text: true, ..edit };
         if !self.workspace.is_unsaved(path.real()) {
             let is_discarded = is_as_then && on_disk.bytes() != Some(edit.new);
-            return if is_discarded {
-                Ok(())
-            } else {
-                self.take_out_of_text(recorded, &path, edit)
-            };
+            if is_discarded {
+                return Ok(());
+            }
+            return self.take_out_of_text(recorded, &path, edit);
         }
         // A file that the edit does not come out of cleanly was written by something else.
         if disk_hash.is_some()
@@ -206,11 +205,8 @@ impl Reversal<'_, '_> {
             && self.intent != Intent::User
         {
             let edited_at = self.trail.follow_folder(self.id, recorded);
-            masks::check_kept(
-                self.workspace,
-                self.tree,
-                &Merge { path, edited_at: &edited_at, edit, now, merged },
-            )?;
+            let merge = Merge { path, edited_at: &edited_at, edit, now, merged };
+            masks::check_kept(self.workspace, self.tree, &merge)?;
         }
         Ok(merged)
     }

@@ -95,6 +95,7 @@ impl Trail {
                 let follows_on = journalled_hash.is_some() && journalled_hash == write.before;
                 journalled_hash = if follows_on { write.after.clone() } else { None };
             }
+            // An undo takes the file back over the stops that it undoes.
             let is_undone = |stop: &mut Stop| event.undoes.contains(&stop.by.id);
             if stops.pop_if(is_undone).is_some() {
                 while stops.pop_if(is_undone).is_some() {}
@@ -102,8 +103,26 @@ impl Trail {
                 stops.extend(event.next_stop(stops.last().unwrap_or(&start)));
             }
         }
-        let mut found =
-            Whereabouts { path: start.path, changed_by, journalled_hash, ..Whereabouts::default() };
+        Whereabouts { changed_by, journalled_hash, ..Whereabouts::after_stops(id, start, stops) }
+    }
+
+    /// The path with the same name, in the folder that held it at change `id`, wherever that is now.
+    pub fn follow_folder(&self, id: &str, path: &str) -> String {
+        let Some((folder, name)) = path.rsplit_once('/') else { return path.to_owned() };
+        let change = &self.events[self.positions[id]];
+        let folder = if change.has_left_something_at(folder) {
+            self.follow(id, folder).path
+        } else {
+            self.follow_folder(id, folder)
+        };
+        format!("{folder}/{name}")
+    }
+}
+
+impl Whereabouts {
+    /// Where the stops lead, and which of them renamed or removed what change `id` left.
+    fn after_stops(id: &str, start: Stop, stops: Vec<Stop>) -> Self {
+        let mut found = Self { path: start.path, ..Self::default() };
         let mut was_there = start.is_there;
         for Stop { by, path, is_there } in stops {
             if was_there && by.is_in_the_way_of(id) {
@@ -118,18 +137,6 @@ impl Trail {
             was_there = is_there;
         }
         found
-    }
-
-    /// The path with the same name, in the folder that held it at change `id`, wherever that is now.
-    pub fn follow_folder(&self, id: &str, path: &str) -> String {
-        let Some((folder, name)) = path.rsplit_once('/') else { return path.to_owned() };
-        let change = &self.events[self.positions[id]];
-        let folder = if change.has_left_something_at(folder) {
-            self.follow(id, folder).path
-        } else {
-            self.follow_folder(id, folder)
-        };
-        format!("{folder}/{name}")
     }
 }
 

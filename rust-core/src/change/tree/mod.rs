@@ -166,7 +166,7 @@ impl<'a> Tree<'a> {
         })
     }
 
-    /// Never overwrites.
+    /// Fails if something is at the path already.
     pub fn put(&mut self, path: &CheckedPath, taken: Taken) -> Result<()> {
         self.split_around(path.real())?;
         self.make_folders_above(path)?;
@@ -186,7 +186,7 @@ impl<'a> Tree<'a> {
         Ok(())
     }
 
-    /// A side for a file's bytes.
+    /// Gives a file's bytes as text where they can be shown, and otherwise as binary.
     pub fn side_of(&self, path: &CheckedPath, bytes: Vec<u8>) -> Result<Side> {
         let encoding = self.workspace.charset(path.place().root, None)?.encoding;
         let bytes = Rc::new(bytes);
@@ -203,6 +203,7 @@ impl<'a> Tree<'a> {
         removed.map(|entry| entry.path.real().clone()).collect()
     }
 
+    /// The entry for a path, which is made on first use. No file is read for it.
     fn touch(&mut self, path: &CheckedPath) -> Result<&mut FileChange> {
         self.split_around(&path.real().parent())?;
         let vacant = match self.entries.entry(path.real().clone()) {
@@ -222,12 +223,13 @@ impl<'a> Tree<'a> {
     fn read(&mut self, path: &CheckedPath) -> Result<Side> {
         let Some(left) = self.bytes_left else { return self.read_to_keep(path) };
         let bytes = self.workspace.load(path)?.ok_or_else(|| self.workspace.not_found(path))?;
-        self.bytes_left = Some(left.checked_sub(bytes.len()).ok_or_else(|| {
-            Code::TooLarge.because(format!(
+        if bytes.len() > left {
+            return Err(Code::TooLarge.because(format!(
                 "The files of one change may come to {MOST_LARGEST_FILES} times \
                  limits.maxFileBytes. Change fewer at a time."
-            ))
-        })?);
+            )));
+        }
+        self.bytes_left = Some(left - bytes.len());
         self.side_of(path, bytes)
     }
 
