@@ -91,9 +91,8 @@ impl Tool for Status {
 /// After a reload, a session only takes up its taint with its next call.
 fn add_kept(sessions: &mut Vec<SessionStatus>, KeptTaint { sessions: mut kept }: KeptTaint) {
     let of_window = kept.remove_entry("");
-    for (session, tainted_by) in
-        of_window.into_iter().chain(kept.into_iter().rev().take(MOST_EARLIER_CHATS))
-    {
+    let newest_chats = kept.into_iter().rev().take(MOST_EARLIER_CHATS);
+    for (session, tainted_by) in of_window.into_iter().chain(newest_chats) {
         match sessions.iter_mut().find(|open| open.session == session) {
             Some(open) if open.tainted_by.is_empty() => open.tainted_by = tainted_by,
             Some(_) => {}

@@ -1,4 +1,4 @@
-//! `audit_list` and `audit_verify`.
+//! `audit_list`, `audit_verify` and `note_lost`: the user's side of the audit log.
 
 use std::collections::HashMap;
 
@@ -60,13 +60,11 @@ impl Tool for AuditList {
         let most = args.most.unwrap_or(usize::MAX);
         let text = args.text.as_deref().map(str::to_lowercase);
         let is_wanted = |record: &Record| {
-            args.tool
-                .as_deref()
-                .is_none_or(|tool| record.get("tool").is_some_and(|own| own == tool))
+            let is_by = |tool: &str| record.get("tool").is_some_and(|own| own == tool);
+            let mentions = |text: &str| InWords::of(record).text.to_lowercase().contains(text);
+            args.tool.as_deref().is_none_or(is_by)
                 && args.refused.is_none_or(|refused| InWords::is_refusal(record) == refused)
-                && text
-                    .as_deref()
-                    .is_none_or(|text| InWords::of(record).text.to_lowercase().contains(text))
+                && text.as_deref().is_none_or(mentions)
         };
         let mut records = merged(logs.each(|log| log.records(most, &is_wanted)).await?);
         let records = records.split_off(records.len().saturating_sub(most));
@@ -90,8 +88,13 @@ impl Tool for NoteLost {
         log: Self::Uses<'_>,
         LostArgs { tool, subject }: LostArgs,
     ) -> Result<Plan<'_, Done>> {
-        let [tool, subject] = [tool, subject].map(|text| redact::text(&text));
-        log.add(json!({ "event": "lost", "tool": tool, "outcome": "cancelled", "args": { "subject": subject } }), None).await;
+        let record = json!({
+            "event": "lost",
+            "tool": redact::text(&tool),
+            "outcome": "cancelled",
+            "args": { "subject": redact::text(&subject) },
+        });
+        log.add(record, None).await;
         Ok(Plan::answer(Done::saying("The request is recorded as lost.")))
     }
 }

@@ -51,15 +51,7 @@ impl InWords {
             ("call", "rejected", _) => format!("An agent was told no, when it wanted to {wanted}"),
             ("call", ..) => format!("{who} could not {wanted}: {cause}"),
             ("approval", _, "reject") => format!("You rejected a request to {wanted}"),
-            ("approval", ..) => match listed(record.get("grants"))
-                .or_else(|| listed(record.get("left_out")))
-            {
-                Some(part) if record.contains_key("left_out") => {
-                    format!("You allowed a request to {wanted}, but not all of {part}")
-                }
-                Some(grants) => format!("You allowed a request to {wanted}, and granted {grants}"),
-                None => format!("You allowed a request to {wanted}"),
-            },
+            ("approval", ..) => allowance(record, &wanted),
             ("lost", ..) => format!("A request to {wanted} was lost when its window closed"),
             ("hook", ..) => format!(
                 "The hook stopped an agent's own {} {}: {cause}",
@@ -89,6 +81,17 @@ impl InWords {
     }
 }
 
+fn allowance(record: &Map<String, Value>, wanted: &str) -> String {
+    let allowed = format!("You allowed a request to {wanted}");
+    match listed(record.get("grants")).or_else(|| listed(record.get("left_out"))) {
+        Some(part) if record.contains_key("left_out") => {
+            format!("{allowed}, but not all of {part}")
+        }
+        Some(grants) => format!("{allowed}, and granted {grants}"),
+        None => allowed,
+    }
+}
+
 /// What a call did, and what it wanted to do.
 fn deed(record: &Map<String, Value>, tool: &str) -> (String, String) {
     if tool == "pause" {
@@ -107,21 +110,29 @@ fn deed(record: &Map<String, Value>, tool: &str) -> (String, String) {
     (done.trim_end().to_owned(), wanted.trim_end().to_owned())
 }
 
-/// The files that a change named, without what it did to each, or else an argument.
+/// What a record is about: the files that its change named, or else an argument.
 fn subject(record: &Map<String, Value>) -> String {
-    let without_action =
-        |file: &Value| Value::from(file.as_str().and_then(|file| Some(file.split_once(' ')?.1)));
-    let files = record
-        .get("files")
-        .and_then(Value::as_array)
-        .map(|files| files.iter().map(without_action).collect());
-    let argument = || SUBJECTS.iter().find_map(|name| listed(record.get("args")?.get(name)));
     let is_command = record.get("tool").is_some_and(|tool| tool == "run");
-    listed(files.filter(|_| !is_command).as_ref()).or_else(argument).unwrap_or_default()
+    if !is_command && let Some(files) = changed_files(record) {
+        return files;
+    }
+    let argument = |name: &&str| listed(record.get("args")?.get(name));
+    SUBJECTS.iter().find_map(argument).unwrap_or_default()
 }
 
+/// The log has each file behind a word for what was done to it, which is left out here.
+fn changed_files(record: &Map<String, Value>) -> Option<String> {
+    let without_action = |file: &Value| Some(file.as_str()?.split_once(' ')?.1.to_owned());
+    let files = record.get("files")?.as_array()?;
+    listed(Some(&files.iter().map(without_action).collect()))
+}
+
+/// The first few names in a list, or a single one, on one line.
 fn listed(value: Option<&Value>) -> Option<String> {
-    let all = value?.as_array().map_or(std::slice::from_ref(value?), Vec::as_slice);
+    let all = match value? {
+        Value::Array(items) => items.as_slice(),
+        only => std::slice::from_ref(only),
+    };
     let names = all.iter().filter_map(|item| item.as_str().or(item["key"].as_str()));
     let named: Vec<&str> = names.take(MOST_NAMED).collect();
     match (named.join(", "), all.len() - named.len()) {

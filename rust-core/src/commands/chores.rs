@@ -81,7 +81,9 @@ impl Visitor for Lister {
     const IS_CHORE: bool = true;
 
     fn enter(&mut self, listing: &Listing, _: &mut Coverage) {
-        self.folders.extend((!listing.is_unreadable).then(|| listing.real.clone()));
+        if !listing.is_unreadable {
+            self.folders.push(listing.real.clone());
+        }
     }
 
     fn visit(&mut self, _: &Entry, _: &mut Coverage) -> Visit {

@@ -16,7 +16,7 @@ use crate::hosts::{AgentHost, HOSTS, hidden};
 use crate::sandbox::machine::Account;
 use crate::toolkit::capability::{Access, Machine};
 use crate::toolkit::{Output, Plan, TokenScope, Tool};
-use crate::workspace::{AbsolutePath, Workspace};
+use crate::workspace::{AbsolutePath, Root, Workspace};
 
 /// A name that is secret in any project. No such file has to exist.
 const DECOY: &str = "cordon-doctor.pem";
@@ -54,8 +54,8 @@ enum State {
     Open,
 }
 
-/// One host's set-up under examination.
-struct Visit<'a> {
+/// The trial of one host's set-up.
+struct Examination<'a> {
     workspace: &'a Rc<Workspace>,
     machine: &'a Machine<'a>,
     installed: Installed<'a>,
@@ -85,79 +85,62 @@ impl Tool for Doctor {
         let user = workspace.absolute(&account.home).unwrap_or(root.real.clone());
         let platform = workspace.roots().platform;
         let mut report = DoctorResult::default();
-        for host in named.map_or(HOSTS.map(|profile| profile.host).to_vec(), |host| vec![host]) {
-            let in_folder = |folder| Installed { machine: machine.host, host, platform, folder };
-            let mut folders = root
-                .real
-                .ancestors()
-                .take_while(|folder| folder.under(&root.project.top, platform).is_some())
-                .map(in_folder);
-            match folders.find(Installed::is_present) {
-                Some(installed) => {
-                    let is_paused = access.pause().is_some();
-                    Visit {
-                        workspace,
-                        machine: &machine,
-                        installed,
-                        account: &account,
-                        user: &user,
-                        is_paused,
-                        report: &mut report,
-                    }
-                    .run()
-                    .await;
-                }
-                None if named.is_some() => {
-                    let text = format!(
-                        "It is not set up here. Run `cordon setup {} --strict`.",
-                        host.name()
-                    );
-                    report.add(host.title(), State::Fault, text);
-                }
-                None => {}
+        let hosts = match named {
+            Some(host) => vec![host],
+            None => HOSTS.map(|profile| profile.host).to_vec(),
+        };
+        for host in hosts {
+            if let Some(installed) = find_installed(&machine, host, root, platform) {
+                let examination = Examination {
+                    workspace,
+                    machine: &machine,
+                    installed,
+                    account: &account,
+                    user: &user,
+                    is_paused: access.pause().is_some(),
+                    report: &mut report,
+                };
+                examination.run().await;
+            } else if named.is_some() {
+                let text =
+                    format!("It is not set up here. Run `cordon setup {} --strict`.", host.name());
+                report.add(host.title(), State::Fault, text);
             }
         }
         if report.findings.is_empty() {
-            report.add(
-                "Agents",
-                State::Open,
-                "None is set up here. `cordon setup HOST --strict` sets one up.",
-            );
+            let text = "None is set up here. `cordon setup HOST --strict` sets one up.";
+            report.add("Agents", State::Open, text);
         }
         if access.pause().is_some() {
-            report.add(
-                "Project",
-                State::Check,
-                "It is paused, so every call is refused. `cordon resume` ends that.",
-            );
+            let text = "It is paused, so every call is refused. `cordon resume` ends that.";
+            report.add("Project", State::Check, text);
         }
-        match machine.prove_sandbox().await {
-            Ok(()) => report.add(
-                "Sandbox",
-                State::Works,
-                "A trial could not read a hidden file, write outside or reach a server.",
-            ),
-            Err(error) if platform == Platform::Windows => {
-                report.add("Sandbox", State::Open, error)
-            }
-            Err(error) => report.add("Sandbox", State::Fault, error),
-        }
+        report.add_sandbox(machine.prove_sandbox().await, platform);
         Ok(Plan::answer(report))
     }
 }
 
-impl Visit<'_> {
+/// Finds a host's set-up in the root, or in the nearest folder of its project above that.
+fn find_installed<'a>(
+    machine: &Machine<'a>,
+    host: AgentHost,
+    root: &Root,
+    platform: Platform,
+) -> Option<Installed<'a>> {
+    let is_in_project = |folder: &AbsolutePath| folder.under(&root.project.top, platform).is_some();
+    let in_folder = |folder| Installed { machine: machine.host, host, platform, folder };
+    root.real.ancestors().take_while(is_in_project).map(in_folder).find(Installed::is_present)
+}
+
+impl Examination<'_> {
     async fn run(mut self) {
         if let Some(damage) = self.installed.damage() {
             return self.add(State::Fault, damage);
         }
         let host = self.installed.host;
         let is_strict = self.installed.hook_line().is_some_and(|line| line.contains(" --strict"));
-        let again = format!(
-            "Run `cordon setup {}{}` again.",
-            host.name(),
-            if is_strict { " --strict" } else { "" }
-        );
+        let option = if is_strict { " --strict" } else { "" };
+        let again = format!("Run `cordon setup {}{option}` again.", host.name());
         let launch = self.launch(is_strict);
         let server = self.try_server().await;
         let hook = self.try_hook(launch.as_ref()).await;
@@ -168,20 +151,13 @@ impl Visit<'_> {
             }
         }
         if launch.is_some_and(|launch| !self.installed.is_up_to_date(&launch)) {
-            self.add(
-                State::Check,
-                format!(
-                    "Its entries or its own deny rules are not what a set-up writes now. {again}"
-                ),
-            );
+            let text = "Its entries or its own deny rules are not what a set-up writes now.";
+            self.add(State::Check, format!("{text} {again}"));
         }
         self.check_loading();
-        let has_fault = self
-            .report
-            .findings
-            .iter()
-            .any(|finding| finding.about == host.title() && finding.state == State::Fault);
-        if !has_fault {
+        let is_own_fault =
+            |finding: &Finding| finding.about == host.title() && finding.state == State::Fault;
+        if !self.report.findings.iter().any(is_own_fault) {
             self.add(State::Works, host.guarded(is_strict));
         }
         for text in host.still_open(is_strict) {
@@ -192,9 +168,11 @@ impl Visit<'_> {
     /// What the set-up was made with, going by its server.
     fn launch(&self, is_strict: bool) -> Option<Launch> {
         let (words, home) = self.installed.server()?;
-        let (program, rest) = words.split_at(words.iter().position(|word| word == "mcp")?);
+        let subcommand = words.iter().position(|word| word == "mcp")?;
+        let program = &words[..subcommand];
+        let options = &words[subcommand + 1..];
         let options =
-            rest[1..].strip_prefix(&["--results", "text"].map(String::from)).unwrap_or(&rest[1..]);
+            options.strip_prefix(&["--results", "text"].map(String::from)).unwrap_or(options);
         let workspace =
             self.workspace.with_roots(&[self.installed.folder.as_str().to_owned()]).ok()?;
         let hidden = hidden::lines(&Rc::new(workspace));
@@ -219,19 +197,16 @@ impl Visit<'_> {
             json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }),
             json!({ "jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": call }),
         ];
-        let output = self
-            .start("server", &words, messages.map(|message| format!("{message}\n")).concat())
-            .await?;
-        match output.contains("secret_file") || self.is_paused && output.contains("tool_disabled") {
-            true => Ok("The server starts, and refuses a decoy secret."),
-            false if output.contains("outside_workspace") => {
-                Err("The entries are for another folder, as after a move or a copy.".to_owned())
-            }
-            false => Err(format!(
-                "The server did not refuse a decoy secret as one: {}.",
-                last_line(&output)
-            )),
+        let input = messages.map(|message| format!("{message}\n")).concat();
+        let output = self.start("server", &words, input).await?;
+        if output.contains("secret_file") || self.is_paused && output.contains("tool_disabled") {
+            return Ok("The server starts, and refuses a decoy secret.");
         }
+        if output.contains("outside_workspace") {
+            return Err("The entries are for another folder, as after a move or a copy.".to_owned());
+        }
+        let last_line = quoted(output.lines().last().unwrap_or_default());
+        Err(format!("The server did not refuse a decoy secret as one: {last_line}."))
     }
 
     async fn try_hook(&self, launch: Option<&Launch>) -> Result<&'static str, String> {
@@ -243,12 +218,13 @@ impl Visit<'_> {
             .or(on_windows.map(|launch| self.installed.host.hook_words(launch)));
         let words = words.ok_or("The hook's command is not one that a set-up writes.")?;
         let folder = self.installed.folder.as_str();
-        let event = json!({ "cwd": folder, "tool_name": "Read", "tool_input": { "file_path": self.decoy() } });
+        let input = json!({ "file_path": self.decoy() });
+        let event = json!({ "cwd": folder, "tool_name": "Read", "tool_input": input });
         let output = self.start("hook", &words, event.to_string()).await?;
-        match output.contains(r#""deny""#) {
-            true => Ok("The hook denies a decoy secret."),
-            false => Err("The hook let a decoy secret through.".to_owned()),
+        if !output.contains(r#""deny""#) {
+            return Err("The hook let a decoy secret through.".to_owned());
         }
+        Ok("The hook denies a decoy secret.")
     }
 
     /// The entry may have come with a clone, so only Node with a script of Cordon's name is started, and
@@ -297,11 +273,18 @@ impl Visit<'_> {
             && self.installed.folder.as_str() != self.workspace.roots().first_path()
         {
             let top = quoted(self.installed.folder.as_str());
-            self.add(State::Fault, format!("Started in this subfolder, it loads neither server nor hook. Start it in {top}."));
+            let text = format!(
+                "Started in this subfolder, it loads neither server nor hook. Start it in {top}."
+            );
+            self.add(State::Fault, text);
         }
         let trust = self.installed.folder_trust(self.user);
         if matches!(trust, Trust::Withheld) {
-            self.add(State::Fault, format!("It does not trust this folder, and so loads neither server nor hook. Start {title} here, and trust it."));
+            let text = format!(
+                "It does not trust this folder, and so loads neither server nor hook. \
+                 Start {title} here, and trust it."
+            );
+            self.add(State::Fault, text);
         } else if matches!(trust, Trust::Unknown) || !self.installed.is_hook_trusted(self.user) {
             host.conditions().iter().for_each(|text| self.add(State::Check, text));
         }
@@ -321,10 +304,16 @@ impl DoctorResult {
         self.has_fault |= state == State::Fault;
         self.findings.push(Finding { about, state, text: text.to_string() });
     }
-}
 
-fn last_line(output: &str) -> String {
-    quoted(output.lines().last().unwrap_or_default())
+    /// Windows has no sandbox, so a failed trial is no fault there.
+    fn add_sandbox(&mut self, trial: Result<()>, platform: Platform) {
+        let works = "A trial could not read a hidden file, write outside or reach a server.";
+        match trial {
+            Ok(()) => self.add("Sandbox", State::Works, works),
+            Err(error) if platform == Platform::Windows => self.add("Sandbox", State::Open, error),
+            Err(error) => self.add("Sandbox", State::Fault, error),
+        }
+    }
 }
 
 impl Output for DoctorResult {

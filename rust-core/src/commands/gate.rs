@@ -49,19 +49,13 @@ impl Tool for Gate {
         (tokens, clock, refusals, settings): Self::Uses<'_>,
         args: Args,
     ) -> Result<Plan<'_, GateResult>> {
-        let text = args.authorization.as_deref().and_then(|header| header.trim().split_once(' '));
-        let text = text
-            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-            .map(|(_, text)| text.trim());
+        let text = args.authorization.as_deref().and_then(bearer_token);
         let identified = match text {
             Some(text) => identify(&tokens, text, clock.now())?,
             None => None,
         };
         let (token, state) = identified.unzip();
-        let address = args
-            .host
-            .and_then(|host| Url::parse(&format!("http://{host}")).ok())
-            .filter(is_loopback);
+        let address = args.host.as_deref().and_then(loopback_address);
         let is_foreign = |origin: &str| {
             Url::parse(origin).ok().map(|url| url.origin()) != address.as_ref().map(Url::origin)
         };
@@ -108,6 +102,11 @@ impl Tool for Gate {
     }
 }
 
+fn bearer_token(authorization: &str) -> Option<&str> {
+    let (scheme, text) = authorization.trim().split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then_some(text.trim())
+}
+
 /// A token has to be good for every root that is served.
 fn identify(stored: &Stored<Tokens>, text: &str, now: u64) -> Result<Option<(String, TokenState)>> {
     let mut found = None;
@@ -120,11 +119,13 @@ fn identify(stored: &Stored<Tokens>, text: &str, now: u64) -> Result<Option<(Str
     Ok(found)
 }
 
-/// Any port will do, since a tunnel changes it. A rebound name never will.
-fn is_loopback(url: &Url) -> bool {
-    matches!(url.host_str(), Some("127.0.0.1" | "localhost" | "[::1]"))
-        && url.username().is_empty()
-        && url.path() == "/"
+/// The address in a Host header, if it is this machine's. Any port will do, since a tunnel changes
+/// it. A rebound name never will.
+fn loopback_address(host: &str) -> Option<Url> {
+    let url = Url::parse(&format!("http://{host}")).ok()?;
+    let is_loopback = matches!(url.host_str(), Some("127.0.0.1" | "localhost" | "[::1]"));
+    let is_bare = url.username().is_empty() && url.path() == "/";
+    (is_loopback && is_bare).then_some(url)
 }
 
 impl Output for GateResult {}

@@ -76,13 +76,9 @@ impl Tool for Hook {
             return Ok(Plan::answer(HookResult { reply: String::new() }));
         };
         let decision = if asks { "ask" } else { "deny" };
-        let path = refusal
-            .0
-            .details
-            .file_path
-            .as_deref()
-            .or(sent)
-            .or(event.paths.first().map(String::as_str));
+        let details = &refusal.0.details;
+        let first_named = event.paths.first().map(String::as_str);
+        let path = details.file_path.as_deref().or(sent).or(first_named);
         let record = json!({
             "event": "hook",
             "session": format!("hook-{}", host.name()),
@@ -90,7 +86,7 @@ impl Tool for Hook {
             "args": path.map(|path| json!({ "path": redact::text(path) })),
             "outcome": refusal.code(),
             "decision": decision,
-            "rule": refusal.0.details.rule,
+            "rule": details.rule,
         });
         refusals.add(record, sent).await;
         let reply = host.reply(decision, &format!("Cordon: {refusal}"));

@@ -1,4 +1,4 @@
-//! `changes` and `undo`: the journal, whoever made the changes in it.
+//! `changes`, `change_diff` and `undo`: the journal, whoever made the changes in it.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -100,8 +100,10 @@ impl Tool for Changes {
         let mut changes = vec![];
         let mut unreadable = vec![];
         for record in history.all() {
+            if Some(changes.len()) == args.most {
+                break;
+            }
             match record {
-                _ if Some(changes.len()) == args.most => break,
                 Ok(listed) => {
                     unreadable.extend(history.damage_to(&listed));
                     changes.push(entry(listed));
@@ -144,13 +146,13 @@ impl Tool for Undo {
 
     async fn plan(history: Self::Uses<'_>, args: UndoArgs) -> Result<Plan<'_, UndoResult>> {
         let of_turn = args.turns.as_deref().map(|turns| history.ids_of_first_standing(turns));
-        let wanted =
-            match (of_turn.as_ref().or(args.change_ids.as_ref()), args.change_id.as_deref()) {
-                (Some(ids), _) => Wanted::Several(ids),
-                (None, Some(id)) if args.since => Wanted::Since(id),
-                (None, Some(id)) => Wanted::One(id),
-                (None, None) => Wanted::Newest,
-            };
+        let several = of_turn.as_ref().or(args.change_ids.as_ref());
+        let wanted = match (several, args.change_id.as_deref()) {
+            (Some(ids), _) => Wanted::Several(ids),
+            (None, Some(id)) if args.since => Wanted::Since(id),
+            (None, Some(id)) => Wanted::One(id),
+            (None, None) => Wanted::Newest,
+        };
         Ok(UndoResult::plan(history.plan_undo(wanted, Intent::User)?))
     }
 }

@@ -99,13 +99,11 @@ impl Tool for Review {
 
     async fn plan(reviews: Self::Uses<'_>, args: ReviewArgs) -> Result<Plan<'_, ReviewResult>> {
         let workspace = reviews.workspace;
-        let options = || ResolveOptions { keeps_link: true, ..ResolveOptions::default() };
-        let only = args
-            .path
-            .map(|sent| workspace.resolve_as(&sent, Intent::User, options()))
-            .transpose()?;
-        let pending =
-            reviews.current()?.pending(workspace, only.as_ref().map(|path| path.real().as_str()));
+        let options = ResolveOptions { keeps_link: true, ..ResolveOptions::default() };
+        let resolve = |sent: FilePath| workspace.resolve_as(&sent, Intent::User, options);
+        let only = args.path.map(resolve).transpose()?;
+        let only = only.as_ref().map(|path| path.real().as_str());
+        let pending = reviews.current()?.pending(workspace, only);
         let files =
             pending.iter().map(|file| ReviewedFile::new(workspace, file, only.is_some())).collect();
         Ok(Plan::answer(ReviewResult { files }))
@@ -123,6 +121,7 @@ impl ReviewedFile {
             added: lines::count(new),
             removed: old.to_owned(),
         };
+        let base = file.texts().map(|(base, _)| base);
         Self {
             file: file.summary(workspace),
             absolute_path: workspace.as_given(file.path.requested()).as_str().to_owned(),
@@ -130,9 +129,9 @@ impl ReviewedFile {
             newest: file.newest().to_owned(),
             changes: newest_changes(file).collect(),
             remark: file.remark(),
-            lines: file.texts().map(|_| [added, removed]),
+            lines: base.is_some().then_some([added, removed]),
             hunks: is_detailed.then(|| hunks.into_iter().map(describe).collect()),
-            base: file.texts().filter(|_| is_detailed).map(|(base, _)| base.to_owned()),
+            base: if is_detailed { base.map(str::to_owned) } else { None },
         }
     }
 }
@@ -178,15 +177,17 @@ impl Tool for ReviewDiff {
 fn masked(workspace: &Workspace, file: &Pending) -> Option<ChangeSet> {
     let path = workspace.resolve(file.path.real().as_str(), Intent::Read).ok()?;
     let (base, now) = file.texts()?;
-    let side = |text: &str, is_there: bool| match is_there {
-        true => workspace
-            .view(path.real().as_str(), text.as_bytes().to_vec(), encoding_rs::UTF_8)
-            .ok()
-            .map(Side::from),
-        false => Some(Side::Absent),
+    let side = |text: &str, is_there: bool| {
+        if !is_there {
+            return Some(Side::Absent);
+        }
+        let bytes = text.as_bytes().to_vec();
+        let view = workspace.view(path.real().as_str(), bytes, encoding_rs::UTF_8).ok()?;
+        Some(Side::from(view))
     };
     let (was_there, is_there) = file.is_there();
-    let (before, after) = (side(base, was_there)?, side(now, is_there)?);
+    let before = side(base, was_there)?;
+    let after = side(now, is_there)?;
     Some(FileChange::new(path, before, after).into())
 }
 

@@ -101,15 +101,11 @@ impl Tool for Setup {
             }
         }
         let changes = planner.tree.finish()?;
+        let conditions = if args.remove { &[] } else { host.conditions() };
         let result = SetupResult {
             files: changes.summary(),
             diff: changes.unified_diff(Wording::AsRead, workspace.settings()),
-            conditions: host
-                .conditions()
-                .iter()
-                .filter(|_| !args.remove)
-                .map(|text| (*text).into())
-                .collect(),
+            conditions: conditions.iter().map(|text| (*text).into()).collect(),
         };
         Ok(if args.preview { Plan::answer(result) } else { Plan::change(result, changes) })
     }
@@ -149,9 +145,11 @@ impl Planner<'_> {
     }
 
     fn restore(&mut self, path: &CheckedPath, contents: &Contents) -> Result<()> {
-        let side =
-            contents.bytes().map(|bytes| self.tree.side_of(path, bytes.to_vec())).transpose()?;
-        self.tree.open(path)?.after = side.unwrap_or(Side::Absent);
+        let side = match contents.bytes() {
+            Some(bytes) => self.tree.side_of(path, bytes.to_vec())?,
+            None => Side::Absent,
+        };
+        self.tree.open(path)?.after = side;
         Ok(())
     }
 

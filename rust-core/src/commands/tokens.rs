@@ -14,6 +14,10 @@ use crate::text::mask::OWN_TOKEN_PREFIX;
 use crate::toolkit::capability::{Clock, Stored};
 use crate::toolkit::{Cleared, Effect, Output, Plan, TokenScope, Tool};
 
+const ID_BYTES: usize = 4;
+const TEXT_BYTES: usize = 32;
+const DEFAULT_GRACE: &str = "1h";
+
 pub struct TokenCreate;
 pub struct TokenList;
 pub struct TokenRotate;
@@ -82,7 +86,7 @@ impl Tool for TokenCreate {
         let expires = expires.map(|span| after(clock, &span)).transpose()?;
         let new = NewToken {
             expires: expires.map(timestamp),
-            ..NewToken::new(clock, clock.random_hex(4))
+            ..NewToken::new(clock, clock.random_hex(ID_BYTES))
         };
         let token = Token {
             id: new.id.clone(),
@@ -136,7 +140,7 @@ impl Tool for TokenRotate {
         (tokens, clock): Self::Uses<'_>,
         RotateArgs { id, grace }: RotateArgs,
     ) -> Result<Plan<'_, NewToken>> {
-        let end = after(clock, grace.as_deref().unwrap_or("1h"))?;
+        let end = after(clock, grace.as_deref().unwrap_or(DEFAULT_GRACE))?;
         let new = NewToken::new(clock, active(&tokens, clock, &id)?);
         Ok(Plan::effect(Effect::new(async move |cleared| {
             let rotate = |token: &mut Token| {
@@ -209,7 +213,11 @@ impl Tool for TokenRevoke {
 
 impl NewToken {
     fn new(clock: Clock, id: String) -> Self {
-        Self { id, token: format!("{OWN_TOKEN_PREFIX}{}", clock.random_hex(32)), expires: None }
+        Self {
+            id,
+            token: format!("{OWN_TOKEN_PREFIX}{}", clock.random_hex(TEXT_BYTES)),
+            expires: None,
+        }
     }
 }
 

@@ -8,6 +8,7 @@ use crate::change::{ChangeSet, ChangedFile, FileDiff, Wording};
 use crate::error::{Code, Error, Rule, Tier, on_one_line, quoted};
 use crate::text::clean::Clean;
 use crate::text::diff::{self, Hunk, UnifiedDiff};
+use crate::text::lines;
 use crate::workspace::{CheckedPath, Place, Workspace};
 
 /// How long a request can be answered.
@@ -15,6 +16,7 @@ pub const PATIENCE_MS: u32 = 15 * 60 * 1000;
 /// In a refusal, what follows this says how the call could go ahead.
 pub const NOBODY_TO_ASK: &str = "there is nobody to ask here.";
 const MOST_NAMED: usize = 3;
+const MOST_REASON_CHARS: usize = 2000;
 
 /// Something that waits for the user.
 #[derive(Clone, Debug, Default, Serialize, JsonSchema)]
@@ -115,12 +117,8 @@ impl ApprovalRequest {
             let start = unified.text().len();
             file_diff.write_to(&mut unified);
             let can_untick = separable.contains(file_diff.file.path.real());
-            files.push(RequestedFile::new(
-                workspace,
-                file_diff,
-                &unified.text()[start..],
-                can_untick,
-            ));
+            let diff = &unified.text()[start..];
+            files.push(RequestedFile::new(workspace, file_diff, diff, can_untick));
         }
         let mut names: Vec<String> =
             files.iter().take(MOST_NAMED).map(RequestedFile::name).collect();
@@ -242,10 +240,8 @@ pub fn for_hook(path: &CheckedPath, can_ask: bool) -> Error {
     } else {
         "and Cordon cannot ask through this tool. Leave the change to the user"
     };
-    refusal.0.error = path
-        .protection()
-        .map(|rule| format!("{}, {next}.", protection(path, rule)))
-        .unwrap_or_default();
+    let message = path.protection().map(|rule| format!("{}, {next}.", protection(path, rule)));
+    refusal.0.error = message.unwrap_or_default();
     refusal
 }
 
@@ -271,7 +267,7 @@ pub fn rejected(reason: Option<&str>) -> Error {
 /// What an agent is told after a no.
 pub fn their_word(reason: Option<&str>) -> String {
     match reason.map(str::trim).filter(|reason| !reason.is_empty()) {
-        Some(reason) => format!("They say: {}", crate::text::lines::excerpt(reason, 0, 2000)),
+        Some(reason) => format!("They say: {}", lines::excerpt(reason, 0, MOST_REASON_CHARS)),
         None => "Ask what they want instead.".to_owned(),
     }
 }

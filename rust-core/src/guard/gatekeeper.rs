@@ -15,7 +15,7 @@ pub trait Gatekeeper {
     fn is_host_granted(&self, url: &Url) -> bool;
     /// Refuses text that would carry a credential or the workspace's text out.
     fn check_outbound(&self, text: &str, url: Option<&Url>) -> Result<()>;
-    /// The same for a URL that `asked` has led to.
+    /// Makes that check on a URL that `asked` has led to.
     fn check_redirect(&self, asked: &Url, hop: &Url) -> Result<()>;
     fn meter(&self, meter: Meter) -> Result<()>;
     /// Is called before untrusted content is shown, and fails if the taint cannot be kept.

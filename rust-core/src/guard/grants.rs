@@ -15,7 +15,6 @@ pub struct Standing {
     /// Those that a session can also be given.
     grants: Vec<Grant>,
     pub writes_after_web: bool,
-
     /// The globs of the `write:GLOB` grants, compiled for each root.
     writes: Vec<Patterns>,
 }
@@ -60,7 +59,10 @@ impl HostScope {
             Some((host, port)) if !host.contains(':') || host.ends_with(']') => (host, Some(port)),
             _ => (text, None),
         };
-        let (star, name) = host.split_at(if host.starts_with("*.") { 2 } else { 0 });
+        let (star, name) = match host.strip_prefix("*.") {
+            Some(domain) => ("*.", domain),
+            None => ("", host),
+        };
         let name = url::Host::parse(name.trim_end_matches('.'))
             .or_else(|_| url::Host::parse(&format!("[{name}]")))
             .ok()?;
@@ -206,17 +208,16 @@ impl Standing {
     }
 
     pub fn includes(&self, given: &Given, grant: &Grant) -> bool {
-        self.grants.contains(grant) || given.0.contains(grant)
+        self.with(given).any(|granted| granted == grant)
     }
 
     pub fn reaches(&self, given: &Given, url: &Url) -> bool {
-        let mut all = self.grants.iter().chain(&given.0);
-        all.any(|grant| matches!(grant, Grant::Fetch(host) if host.covers(url)))
+        self.with(given).any(|grant| matches!(grant, Grant::Fetch(host) if host.covers(url)))
     }
 
     pub fn lets_run(&self, given: &Given, line: &str) -> bool {
         let words = plain_words(line).unwrap_or_default();
-        self.grants.iter().chain(&given.0).any(|grant| match grant {
+        self.with(given).any(|grant| match grant {
             Grant::Run(start) => words.starts_with(start),
             Grant::RunExactly(granted) => granted == line,
             _ => false,
@@ -227,7 +228,7 @@ impl Standing {
         let host = |grant: &Grant| {
             if let Grant::Connect(host) = grant { Some(host.clone()) } else { None }
         };
-        self.grants.iter().chain(&given.0).filter_map(host).collect()
+        self.with(given).filter_map(host).collect()
     }
 
     /// A grant follows where the bytes land, not the link that led there. No grant covers a
@@ -240,6 +241,10 @@ impl Standing {
             || covers(&place.relative) || is_folder && covers(&format!("{}/*", place.relative));
         let writes_all = self.grants.contains(&Grant::WriteAll);
         path.protection().is_none() && (writes_all || given.cover(path.real()) || by_glob())
+    }
+
+    fn with<'a>(&'a self, given: &'a Given) -> impl Iterator<Item = &'a Grant> {
+        self.grants.iter().chain(&given.0)
     }
 }
 

@@ -10,6 +10,9 @@ use crate::text::output::boundary_before;
 const BREAK: char = '\u{200B}';
 /// How far ahead a decision looks.
 pub const LOOKAHEAD: usize = 200;
+const FEWEST_FENCE_MARKS: usize = 3;
+/// Marks that are indented this much further than a fence's own do not close it.
+const CODE_INDENT: usize = 4;
 
 /// What may not follow a `<`: the tags that load something, and the links that run something.
 const ACTIVE_STARTS: [&str; 6] = ["img", "command:", "vscode", "video", "iframe", "svg"];
@@ -26,7 +29,7 @@ struct Fence<'a> {
     marks: &'a str,
 }
 
-/// The result for the first `end` bytes, which later text cannot change if `LOOKAHEAD` bytes
+/// Gives the parts of the first `end` bytes, which later text cannot change if `LOOKAHEAD` bytes
 /// follow.
 pub fn parts(text: &str, end: usize) -> Vec<MarkdownPart> {
     let mut parts = vec![];
@@ -43,7 +46,8 @@ pub fn parts(text: &str, end: usize) -> Vec<MarkdownPart> {
         match (&open, parts.last_mut()) {
             (Some(fence), Some(MarkdownPart { text: code, .. })) => {
                 if fence.take(line, end - start, code) {
-                    (open, prose_start) = (None, at);
+                    open = None;
+                    prose_start = at;
                 }
             }
             _ => {
@@ -70,7 +74,9 @@ impl<'a> Fence<'a> {
         let marks = &own[..own.len() - language.len()];
         let is_name =
             |next: char| next.is_ascii_alphanumeric() || " \r\n+#.-_/:={},\"".contains(next);
-        let is_fence = marks.len() >= 3 && line.len() < LOOKAHEAD && language.chars().all(is_name);
+        let is_fence = marks.len() >= FEWEST_FENCE_MARKS
+            && line.len() < LOOKAHEAD
+            && language.chars().all(is_name);
         is_fence.then_some(Self { indent: line.len() - own.len(), marks })
     }
 
@@ -79,8 +85,9 @@ impl<'a> Fence<'a> {
     fn take(&self, line: &str, most: usize, code: &mut String) -> bool {
         let blank = line.len() - line.trim_start_matches([' ', '\t']).len();
         let own = &line[blank.min(self.indent)..];
-        let is_near_edge = blank.saturating_sub(self.indent) < 4;
-        let after_marks = own.trim_start().strip_prefix(self.marks).filter(|_| is_near_edge);
+        let is_near_edge = blank.saturating_sub(self.indent) < CODE_INDENT;
+        let after_marks =
+            if is_near_edge { own.trim_start().strip_prefix(self.marks) } else { None };
         let closes = after_marks.is_some_and(|rest| {
             rest.chars().take(LOOKAHEAD / 2).all(|next| next.is_whitespace() || "`~".contains(next))
         });

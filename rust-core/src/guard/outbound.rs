@@ -9,11 +9,13 @@ use super::decodings;
 use super::runs::{self, Runs};
 use crate::error::{Code, Result};
 use crate::field::Role;
-use crate::text::{mask, placeholder};
+use crate::text::{lines, mask, placeholder};
 
+/// A text repeats the workspace's from so many known letters in a row, or so many close together.
 const RUN: usize = 32;
 const DENSITY: usize = 48;
 const MOST_LINKS: usize = 100_000;
+/// The tags that shown text is noted under. A link is also noted under its host's.
 const TEXT: u64 = 1;
 const LINK: u64 = 2;
 
@@ -77,11 +79,13 @@ impl Outbound {
             !mask::find_by_format(reading).is_empty()
                 || placeholder::find(&String::from_utf8_lossy(reading)).next().is_some()
         };
-        if is_found_link && !readings.iter().take(2).any(holds_credential) {
+        // Deeper readings of a found link are left out: only the text and its first decoding count.
+        let mut plain_readings = readings.iter().take(2);
+        if is_found_link && !plain_readings.any(holds_credential) {
             return Ok(());
         }
-        if readings.iter().any(holds_credential) || url.is_some_and(|url| url.password().is_some())
-        {
+        let has_password = url.is_some_and(|url| url.password().is_some());
+        if has_password || readings.iter().any(holds_credential) {
             return Err(Code::Exfiltration
                 .because("This holds a credential, so it was not sent. Leave it out."));
         }
@@ -109,8 +113,8 @@ impl Outbound {
             let host = runs::tag(url.host_str().unwrap_or_default());
             self.runs.note(&[LINK, host], &text[range.clone()]);
             passed = range.end;
-            let is_written = is_diff
-                && text[crate::text::lines::start_before(text, range.start)..].starts_with('+');
+            let is_written =
+                is_diff && text[lines::start_before(text, range.start)..].starts_with('+');
             let link = identity(&url);
             // Once the written ones cannot all be kept, no further link counts as found.
             if self.found.len() + self.written.len() >= MOST_LINKS {
@@ -133,17 +137,21 @@ fn links(text: &str) -> impl Iterator<Item = (std::ops::Range<usize>, Url)> {
         if start < passed || !has_scheme {
             return None;
         }
-        let ends_link = |c: char| c.is_whitespace() || "<>\"'`]".contains(c);
-        let link = &rest[..rest.find(ends_link).unwrap_or(rest.len())];
-        let link = link.trim_end_matches(['.', ',', ';', ':', '!', '?', '*']);
-        let link = if link.contains('(') {
-            link.strip_suffix("))").map_or(link, |_| &link[..link.len() - 1])
-        } else {
-            link.split(')').next()?
-        };
+        let link = link_at_start(rest);
         passed = start + link.len();
         Some((start..passed, Url::parse(link).ok()?))
     })
+}
+
+/// Leaves out the punctuation that follows a link, and a bracket that closes around it.
+fn link_at_start(text: &str) -> &str {
+    let ends_link = |c: char| c.is_whitespace() || "<>\"'`]".contains(c);
+    let link = &text[..text.find(ends_link).unwrap_or(text.len())];
+    let link = link.trim_end_matches(['.', ',', ';', ':', '!', '?', '*']);
+    if !link.contains('(') {
+        return &link[..link.find(')').unwrap_or(link.len())];
+    }
+    if link.ends_with("))") { &link[..link.len() - 1] } else { link }
 }
 
 /// The hash of a link without its fragment, which is never sent.

@@ -29,7 +29,9 @@ impl Circumstances<'_> {
             return Ok(Verdict::Granted);
         }
         if !self.can_ask {
-            return Err(wanted.refusal(always_asks, suspension.filter(|_| is_covered)));
+            // A suspension is only the reason where there is a grant to suspend.
+            let suspension = if is_covered { suspension } else { None };
+            return Err(wanted.refusal(always_asks, suspension));
         }
         let any = Offer::new(Choice::Session, "Allow Any Command", vec![Grant::Run(vec![])]);
         let this = vec![Grant::RunExactly(wanted.line.to_owned())];
@@ -41,15 +43,14 @@ impl Circumstances<'_> {
                 vec![Offer::new(Choice::Command, "Allow This Command", this), any]
             }
         };
+        let mut cautions = Vec::from_iter(always_asks);
+        cautions.extend(suspension);
+        cautions.extend_from_slice(&wanted.cautions);
         let asked = serde_json::json!([wanted.line, wanted.cwd, wanted.secrets]).to_string();
         Ok(Verdict::Ask(Box::new(ApprovalRequest {
             wish: wanted.wish(),
             command: Some(made_visible(wanted.line)),
-            cautions: always_asks
-                .into_iter()
-                .chain(suspension)
-                .chain(wanted.cautions.clone())
-                .collect(),
+            cautions,
             offers: [Offer::once()].into_iter().chain(further).collect(),
             hash: blake3::hash(asked.as_bytes()).to_string(),
             ..ApprovalRequest::default()
@@ -68,13 +69,14 @@ impl Wanted<'_> {
     }
 
     fn secrets_caution(&self) -> Option<String> {
+        if self.secrets.is_empty() {
+            return None;
+        }
         let names: Vec<String> = self.secrets.iter().map(|name| quoted(name)).collect();
-        (!names.is_empty()).then(|| {
-            format!(
-                "It may read {}, and could print or store that in disguise. It has no network.",
-                names.join(", ")
-            )
-        })
+        let names = names.join(", ");
+        Some(format!(
+            "It may read {names}, and could print or store that in disguise. It has no network."
+        ))
     }
 
     fn refusal(&self, always_asks: Option<String>, suspension: Option<String>) -> Error {

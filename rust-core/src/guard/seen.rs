@@ -10,6 +10,8 @@ use crate::host::Platform;
 use crate::text::window::Position;
 use crate::workspace::{AbsolutePath, CheckedPath};
 
+const BOM: &[u8] = "\u{FEFF}".as_bytes();
+
 #[derive(Default)]
 pub struct Seen {
     files: HashMap<AbsolutePath, Sighting>,
@@ -65,7 +67,8 @@ impl Seen {
             }
             touches
         });
-        let is_whole = was_whole || lines == 0 || shown.first() == Some(&((1, 1)..(lines + 1, 1)));
+        let all_lines = (1, 1)..(lines + 1, 1);
+        let is_whole = was_whole || lines == 0 || shown.first() == Some(&all_lines);
         let knowledge = if is_whole { Knowledge::Whole } else { Knowledge::Partial };
         self.files.insert(path.real().clone(), Sighting { hash, knowledge, stretches: shown });
     }
@@ -73,8 +76,10 @@ impl Seen {
     /// An edit teaches nothing about the rest of a file, nor about what others wrote in it
     /// meanwhile.
     pub fn note_changes(&mut self, changes: &ChangeSet, hashes: &[Hashes]) {
-        let hash = |side: &Side, known: Option<Hash>| {
-            side.bytes().filter(|bytes| bytes.starts_with(BOM)).map(hash_of).or(known)
+        // The change's own hash serves, unless it covers a BOM.
+        let hash = |side: &Side, known: Option<Hash>| match side.bytes() {
+            Some(bytes) if bytes.starts_with(BOM) => Some(hash_of(bytes)),
+            _ => known,
         };
         let befores: HashMap<_, _> = changes
             .files
@@ -84,7 +89,7 @@ impl Seen {
             .collect();
         let mut noted = vec![];
         for (file, hashes) in changes.files.iter().zip(hashes) {
-            let source = file.moved_from.as_ref().unwrap_or(&file.path).real();
+            let source = file.origin().real();
             let place = file.path.real();
             let knowledge = match self.files.get(source) {
                 _ if file.is_sent_whole => Knowledge::Whole,
@@ -109,8 +114,6 @@ impl Seen {
         self.files.extend(noted);
     }
 }
-
-const BOM: &[u8] = "\u{FEFF}".as_bytes();
 
 /// Leaves out a BOM, so that a document is the same before and after it is saved.
 fn hash_of(bytes: &[u8]) -> Hash {

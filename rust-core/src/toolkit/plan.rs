@@ -35,8 +35,8 @@ pub struct Outcome<O> {
     pub warnings: Vec<String>,
 }
 
-/// Proof that an effect has been approved and logged. Whatever writes Cordon's state asks for it,
-/// and a tool that is still planning has none.
+/// Proof that an effect has been approved and logged. A tool that is still planning has none.
+/// Whatever changes Cordon's state asks for it, apart from indexes, logged refusals and new taint.
 pub struct Cleared<'a> {
     pipeline: &'a dyn Pipeline,
 }

@@ -14,6 +14,8 @@ use crate::host::{Host, random_hex};
 use crate::web::fetch::Fetched;
 use crate::workspace::AbsolutePath;
 
+const ID_BYTES: usize = 4;
+
 /// No borrow of a part is held while a call waits.
 #[derive(Default)]
 pub struct Session {
@@ -52,8 +54,8 @@ impl Session {
     /// Tells its records from others' in the audit log.
     pub fn id(&self, host: &dyn Host) -> &str {
         self.id.get_or_init(|| match self.name.split_once(':') {
-            Some((kind, _)) => format!("{kind}-{}", random_hex(host, 4)),
-            None => random_hex(host, 4),
+            Some((kind, _)) => format!("{kind}-{}", random_hex(host, ID_BYTES)),
+            None => random_hex(host, ID_BYTES),
         })
     }
 

@@ -65,12 +65,19 @@ const SYNONYMS: &[(&[&str], &str, Meaning)] = &[
 /// The argument that a name in snake case stands for. A singular stands for a list of one.
 pub fn find<'a>(sent: &str, properties: &'a Map<String, Value>) -> Option<(&'a str, Meaning)> {
     let own = |name: &str| Some(properties.get_key_value(name)?.0.as_str());
-    let synonym = || {
-        let mut listed = SYNONYMS.iter().filter(|(names, ..)| names.contains(&sent));
-        listed.find_map(|(_, name, meaning)| Some((own(name)?, *meaning)))
-    };
-    let plural = || own(&format!("{sent}s")).filter(|name| properties[*name]["type"] == "array");
-    own(sent).map(|name| (name, Same)).or_else(synonym).or_else(|| Some((plural()?, Same)))
+    if let Some(name) = own(sent) {
+        return Some((name, Same));
+    }
+    for (names, meant, meaning) in SYNONYMS {
+        if names.contains(&sent)
+            && let Some(name) = own(meant)
+        {
+            return Some((name, *meaning));
+        }
+    }
+    let plural = own(&format!("{sent}s"))?;
+    let is_list = properties[plural]["type"] == "array";
+    is_list.then_some((plural, Same))
 }
 
 /// Whether an argument of another agent's tool asks for what Cordon does anyway.

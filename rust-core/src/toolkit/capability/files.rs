@@ -27,7 +27,7 @@ impl<'a> Capability<'a> for &'a Workspace {
     }
 }
 
-/// The same, for what has to keep it.
+/// The workspace, for a tool that has to keep hold of it.
 impl<'a> Capability<'a> for &'a Rc<Workspace> {
     fn supply(supplies: &Supplies<'a>) -> Self {
         supplies.workspace

@@ -83,18 +83,18 @@ impl<'a> History<'a> {
 
     /// The changes of the first of these answers in a chat that has any left to undo.
     pub fn ids_of_first_standing(&self, turns: &[String]) -> Vec<String> {
-        let turn_of = |listed: &Listed| listed.header.author.as_ref()?.turn.clone();
-        let made: Vec<(String, Listed)> =
-            self.all().flatten().filter_map(|listed| Some((turn_of(&listed)?, listed))).collect();
-        let of = |turn: &String| {
-            made.iter()
-                .filter(|(its_turn, _)| its_turn == turn)
-                .map(|(_, listed)| listed)
-                .collect::<Vec<_>>()
-        };
-        let first =
-            turns.iter().map(of).find(|changes| changes.iter().any(|listed| listed.stands()));
-        first.into_iter().flatten().map(|listed| listed.header.id.clone()).collect()
+        let all: Vec<Listed> = self.all().flatten().collect();
+        for turn in turns {
+            let is_of_turn = |listed: &&Listed| {
+                let author = listed.header.author.as_ref();
+                author.is_some_and(|author| author.turn.as_ref() == Some(turn))
+            };
+            let changes = all.iter().filter(is_of_turn);
+            if changes.clone().any(Listed::stands) {
+                return changes.map(|listed| listed.header.id.clone()).collect();
+            }
+        }
+        vec![]
     }
 
     /// The user's own undo takes back all of a change, also what lies outside the roots in the

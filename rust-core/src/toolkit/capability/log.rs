@@ -40,7 +40,7 @@ impl Logs<'_> {
 }
 
 impl RefusalLog<'_> {
-    /// It goes to the project of `path`, or else to all. The refusal stands whether or not it can.
+    /// Logs to the project of `path`, or else to all. The refusal stands even if that fails.
     pub async fn add(&self, event: Value, path: Option<&str>) {
         self.0.log_refusal(event, path).await;
     }

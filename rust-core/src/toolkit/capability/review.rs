@@ -62,10 +62,8 @@ impl Reviews<'_> {
             let is_own = |key: &str| self.replay.borrow().project_of(key) == Some(&top);
             let mark = |kept: &mut Kept| {
                 for (key, rest) in files.iter().filter(|(key, _)| is_own(key)) {
-                    kept.files.insert(
-                        key.clone(),
-                        KeptFile { through: through.to_owned(), rest: rest.clone() },
-                    );
+                    let file = KeptFile { through: through.to_owned(), rest: rest.clone() };
+                    kept.files.insert(key.clone(), file);
                 }
                 Ok(())
             };
