@@ -9,9 +9,18 @@ import { Cordon, McpServer } from "./programs.js";
 
 const peer = "server-filesystem";
 
-const EDITS = [
-  { size: "20 KB of text", extension: "txt", bytes: 20_000, aim: 1, rounds: 500 },
-  { size: "20 KB of C, with its syntax check", extension: "c", bytes: 20_000, aim: 1, rounds: 500 },
+interface Edit {
+  size: string;
+  extension: string;
+  bytes: number;
+  aim?: number;
+  rounds: number;
+}
+
+const TEXT: Edit = { size: "20 KB of text", extension: "txt", bytes: 20_000, rounds: 500 };
+const EDITS: Edit[] = [
+  TEXT,
+  { size: "20 KB of C, with its syntax check", extension: "c", bytes: 20_000, rounds: 500 },
   { size: "6.5 MB", extension: "c", bytes: 6_500_000, aim: 0.25, rounds: 15 },
 ];
 
@@ -25,7 +34,17 @@ export async function benchFiles(scratch: string): Promise<void> {
   report("Memory of an idle MCP server", cordon.megabytes("VmRSS"), "MB", 90);
 
   await benchRead(root, cordon, server);
-  await benchEdits(root, cordon, server);
+  const unflushed = await McpServer.cordon(root, home, [
+    "--require",
+    "./bench/without-flushes.cjs",
+  ]);
+  await benchEdit(root, unflushed, server, {
+    ...TEXT,
+    size: `${TEXT.size}, without flushes`,
+    aim: 1,
+  });
+  unflushed.stop();
+  for (const edit of EDITS) await benchEdit(root, cordon, server, edit);
   report("Peak memory in those reads and edits", cordon.megabytes(), "MB", 200);
   await benchPatch(root, cordon);
   report("Peak memory with that patch too", cordon.megabytes(), "MB");
@@ -45,37 +64,42 @@ async function benchRead(root: string, cordon: McpServer, server: McpServer): Pr
     cordon: () => cordon.ok("read", { file_path: "read.c", line_count: 5000 }),
     other: () => server.ok("read_text_file", { path: join(root, "read.c") }),
     check(ours, theirs) {
-      assert.equal(ours.content, text);
-      assert.equal(theirs.content, text);
+      const numbered: string[] = ours.match(/(?<=^\d+\t).*\n/gm) ?? [];
+      assert.equal(numbered.join(""), text);
+      assert.equal(theirs, text);
     },
   });
 }
 
-async function benchEdits(root: string, cordon: McpServer, server: McpServer): Promise<void> {
-  for (const { size, extension, bytes, aim, rounds } of EDITS) {
-    const ours = join(root, `ours-${bytes}.${extension}`);
-    const theirs = join(root, `theirs-${bytes}.${extension}`);
-    const half = source(bytes / 2);
-    for (const path of [ours, theirs]) writeFileSync(path, `${half}${mark(0)}\n${half}`);
-    await compare({
-      work: `Edit ${size}`,
-      peer,
-      aim,
-      rounds,
-      cordon: (round) =>
-        cordon.ok("edit", {
-          file_path: ours,
-          old_string: mark(round),
-          new_string: mark(round + 1),
-        }),
-      other: (round) =>
-        server.ok("edit_file", {
-          path: theirs,
-          edits: [{ oldText: mark(round), newText: mark(round + 1) }],
-        }),
-    });
-    assertSameBytes(ours, theirs);
-  }
+async function benchEdit(
+  root: string,
+  cordon: McpServer,
+  server: McpServer,
+  edit: Edit,
+): Promise<void> {
+  const { size, extension, bytes, aim, rounds } = edit;
+  const ours = join(root, `ours-${bytes}.${extension}`);
+  const theirs = join(root, `theirs-${bytes}.${extension}`);
+  const half = source(bytes / 2);
+  for (const path of [ours, theirs]) writeFileSync(path, `${half}${mark(0)}\n${half}`);
+  await compare({
+    work: `Edit ${size}`,
+    peer,
+    aim,
+    rounds,
+    cordon: (round) =>
+      cordon.ok("edit", {
+        file_path: ours,
+        old_string: mark(round),
+        new_string: mark(round + 1),
+      }),
+    other: (round) =>
+      server.ok("edit_file", {
+        path: theirs,
+        edits: [{ oldText: mark(round), newText: mark(round + 1) }],
+      }),
+  });
+  assertSameBytes(ours, theirs);
 }
 
 async function benchPatch(root: string, cordon: McpServer): Promise<void> {

@@ -115,8 +115,10 @@ export class Fff extends Program {
 }
 
 export class McpServer extends Program {
-  static cordon(root: string, home: string): Promise<McpServer> {
-    return new McpServer(cordon("mcp", root), { CORDON_HOME: home }).start();
+  /** Its results are text alone. */
+  static cordon(root: string, home: string, nodeOptions: string[] = []): Promise<McpServer> {
+    const args = [...nodeOptions, ...cordon("mcp", root), "--results", "text"];
+    return new McpServer(args, { CORDON_HOME: home }).start();
   }
 
   static filesystem(root: string): Promise<McpServer> {
@@ -126,23 +128,18 @@ export class McpServer extends Program {
     ]).start();
   }
 
-  /** Calls a tool that has to succeed, and gives its structured result. */
-  async ok(name: string, args: unknown): Promise<{ content?: string }> {
-    type Answer = {
-      result: {
-        isError?: boolean;
-        content: { text: string }[];
-        structuredContent: { content?: string };
-      };
-    };
+  /** Calls a tool that has to succeed, and gives its text. */
+  async ok(name: string, args: unknown): Promise<string> {
+    type Answer = { result: { isError?: boolean; content: { text: string }[] } };
     const { result } = await this.ask<Answer>({
       jsonrpc: "2.0",
       id: 1,
       method: "tools/call",
       params: { name, arguments: args },
     });
-    assert.ok(!result.isError, result.content[0]?.text);
-    return result.structuredContent;
+    const text = result.content[0]?.text ?? "";
+    assert.ok(!result.isError, text);
+    return text;
   }
 
   private async start(): Promise<this> {

@@ -1,4 +1,4 @@
-/** What `run` adds to a command: beside another sandbox, beside none, and on a large tree. */
+/** What `run` adds to a command: beside other sandboxes, beside none, and on a large tree. */
 
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
@@ -15,11 +15,12 @@ const FOLDERS = 500;
 const FILES_IN_EACH = 10;
 /** After this long a file's stamp is trusted. */
 const SETTLING_MS = 1100;
+const BARE_SANDBOX = "--unshare-all --ro-bind / / --dev /dev --proc /proc".split(" ");
 
 export async function benchRun(scratch: string): Promise<void> {
   setUpBubblewrap();
   const start = (root: string) => new Cordon(root, join(scratch, "run-state"), ["--allow", "run"]);
-  await besideSandboxRuntime(makeProject(join(scratch, "run")), start);
+  await besideSandboxes(makeProject(join(scratch, "run")), start);
   for (const project of Object.values(PROJECTS)) {
     const cwd = setUpProject(project);
     const cordon = start(cwd);
@@ -36,15 +37,24 @@ export async function benchRun(scratch: string): Promise<void> {
   await onLinuxTree(start(setUpLinuxTree()));
 }
 
-async function besideSandboxRuntime(root: string, start: (root: string) => Cordon): Promise<void> {
-  const [cordon, peer] = [start(root), new SandboxRuntime(root)];
+async function besideSandboxes(root: string, start: (root: string) => Cordon): Promise<void> {
+  const cordon = start(root);
+  const peer = new SandboxRuntime(root);
   await setTimeout(SETTLING_MS);
+  await run(cordon, "true");
+  await cordon.rest();
+  const ours = { work: "`run true` in 5,000 files", rounds: 40, cordon: () => run(cordon, "true") };
   await compare({
-    work: "`run true` in 5,000 files",
+    ...ours,
+    peer: "a bare `bwrap`",
+    aim: 3,
+    other: () => execFileSync("bwrap", [...BARE_SANDBOX, "true"]),
+  });
+  await compare({
+    ...ours,
+    work: "The same",
     peer: "sandbox-runtime",
     aim: 1,
-    rounds: 40,
-    cordon: () => run(cordon, "true"),
     other: async () => assert.equal(await peer.run("true"), 0),
   });
   cordon.stop();
@@ -53,7 +63,11 @@ async function besideSandboxRuntime(root: string, start: (root: string) => Cordo
 
 async function onLinuxTree(cordon: Cordon): Promise<void> {
   const times = [];
-  for (let round = 0; round < 6; round++) times.push((await timed(() => run(cordon, "true"))).time);
+  for (let round = 0; round < 6; round++) {
+    const { time } = await timed(() => run(cordon, "true"));
+    times.push(time);
+    await cordon.rest();
+  }
   report("`run true` in Linux, the first", (times[0] ?? NaN) / 1000, "s");
   report("`run true` in Linux, a later one", median(times.slice(1)), "ms");
   cordon.stop();

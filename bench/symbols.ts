@@ -54,12 +54,25 @@ export async function benchSymbols(scratch: string): Promise<void> {
     other,
   });
 
-  appendFileSync(join(root, "mm/util.c"), "int just_added(void) { return 0; }\n");
+  const addFunction = (round: number) =>
+    appendFileSync(join(root, "mm/util.c"), `int added_${round}(void) { return 0; }\n`);
+  await compare({
+    work: "Find one, straight after an outside write of it",
+    peer: "ripgrep",
+    rounds: 15,
+    async cordon(round) {
+      addFunction(round);
+      assert.equal((await find(`added_${round}`)).name, `added_${round}`);
+    },
+    other: () => other(0),
+  });
+
+  appendFileSync(join(root, "mm/new.c"), "int just_added(void) { return 0; }\n");
   const { time: update } = await timed(async () =>
     assert.equal((await find("just_added")).name, "just_added"),
   );
   row([
-    "Find one in a file that has just changed",
+    "Find one in a new file",
     `${update.toFixed(0)} ms`,
     "the full build",
     `${((100 * update) / build).toFixed(1)}%`,
