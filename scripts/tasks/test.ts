@@ -12,6 +12,13 @@ import { setUpRust } from "../setup/rust.js";
 import { say, start, startInBackground, Stop, together } from "../shell.js";
 import { testUnderWine } from "../windows.js";
 
+interface Running {
+  /** How many files run side by side. */
+  atOnce?: number;
+  /** A program that runs Node, with its arguments. */
+  wrapper?: string[];
+}
+
 /** These run one after another, since they watch the clock and start processes of their own. */
 const IN_TURN = {
   engine: testEngine,
@@ -48,7 +55,11 @@ function wantedOf(stages: Record<string, () => Promise<void>>): (() => Promise<v
 
 async function testEngine(): Promise<void> {
   say("Testing the engine on real disk");
-  await runTestsIn("test/engine");
+  const alone = ["test/engine/watch.test.js", "test/engine/run-survey.test.js"];
+  const others = testsIn("test/engine").filter((file) => !alone.includes(file));
+  await runTests(others, { atOnce: 2 });
+  // These count on the user's share of the system's watches, which is one for all processes.
+  await runTests(alone);
 }
 
 async function testRust(): Promise<void> {
@@ -98,17 +109,17 @@ async function testEditor(): Promise<void> {
   const editor = await setUpEditor();
   if (editor.kind === "server") setUpBrowser();
   say("Testing in VS Code");
-  await runTestsIn("test/editor");
+  await runTests(testsIn("test/editor"));
 }
 
 async function testInstall(): Promise<void> {
   say("Installing the last commit from its git URL");
-  await runTestsIn("test/install");
+  await runTests(testsIn("test/install"));
 }
 
 async function testProjects(): Promise<void> {
   say("Running real projects' tests in the sandbox");
-  await runTestsIn("test/projects");
+  await runTests(testsIn("test/projects"));
 }
 
 /** The agents get a network with loopback alone, so all that they need is fetched first. */
@@ -118,14 +129,8 @@ async function testAgents(): Promise<void> {
   setUpPowerShell();
   setUpRipgrep();
   say("Driving five real agents with a scripted model");
-  await runTestsIn("test/agents", [
-    "bwrap",
-    "--dev-bind",
-    "/",
-    "/",
-    "--unshare-net",
-    "--die-with-parent",
-  ]);
+  const wrapper = ["bwrap", "--dev-bind", "/", "/", "--unshare-net", "--die-with-parent"];
+  await runTests(testsIn("test/agents"), { wrapper });
 }
 
 /** These are the engine's tests of the disk. Most others need git, a Unix shell or a network. */
@@ -135,10 +140,19 @@ function testWindows(): Promise<void> {
   return testUnderWine([...ofEngine, "windows/system"]);
 }
 
-function runTestsIn(folder: string, wrapper: string[] = []): Promise<void> {
+function testsIn(folder: string): string[] {
   const names = readdirSync(folder).filter((name) => name.endsWith(".test.js"));
-  const files = names.map((name) => `${folder}/${name}`);
-  const options = ["--import", "tsx", "--test", "--test-concurrency=1", "--test-reporter=spec"];
+  return names.map((name) => `${folder}/${name}`);
+}
+
+function runTests(files: string[], { atOnce = 1, wrapper = [] }: Running = {}): Promise<void> {
+  const options = [
+    "--import",
+    "tsx",
+    "--test",
+    `--test-concurrency=${atOnce}`,
+    "--test-reporter=spec",
+  ];
   const [program = "", ...args] = [...wrapper, process.execPath, ...options, ...files];
   return start(program, args);
 }
