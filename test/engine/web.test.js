@@ -44,6 +44,9 @@ test("a page loses what a reader would not see, and keeps the rest", async (t) =
     "display : NONE!important",
     "visibility:hidden",
     "opacity:0",
+    "opacity:1%",
+    "color:rgba(9, 9, 9, 0.0)",
+    "color:hsl(0 0% 0% / 0%)",
     "font-size:0px",
     "color:#fff;background:white",
     "position:absolute;left:-9999px",
@@ -53,7 +56,7 @@ test("a page loses what a reader would not see, and keeps the rest", async (t) =
   const page = `<style>/* a */ .x, #y > b { display: none } @media print { .p { display: none } }</style><!--H--><script>H</script>
     <h1 data-a="H" title="H">Gui\u200bde\u202e\u{E0048}</h1><p hidden>H</p><p aria-hidden=true>H</p><template>H</template><img alt="H" src="/i">
     <p class="x">H</p><p id="y"><b>H</b></p>${styles.map((style) => `<p style="${style}">H</p>`).join("")}
-    <p class="p" style="font-size:0.9em;opacity:0.8">cafe\u0301 👩\u200d💻 می\u200cخواهم <a href="/next?a=1">on</a></p><pre><code class="language-js">a &lt; b</code></pre>`;
+    <p class="p" style="font-size:0.9em;opacity:80%;color:rgba(255,0,0)">cafe\u0301 👩\u200d💻 می\u200cخواهم <a href="/next?a=1">on</a></p><pre><code class="language-js">a &lt; b</code></pre>`;
   const { get, site, space, changes } = await web(t, { "/": page });
   const { content, removed, source_type } = await get();
   assert.equal(
@@ -62,7 +65,7 @@ test("a page loses what a reader would not see, and keeps the rest", async (t) =
   );
   assert.deepEqual(
     [removed, source_type],
-    [{ scripts: 3, comments: 1, attributes: 1, hidden: 12, characters: 3 }, "web"],
+    [{ scripts: 3, comments: 1, attributes: 1, hidden: 15, characters: 3 }, "web"],
   );
   assert.match(
     (

@@ -103,10 +103,9 @@ impl Style<'_> {
 
     fn is_transparent(&self) -> bool {
         let color = self.value("color");
-        let is_clear =
-            color == "transparent" || color.starts_with("rgba(") && color.ends_with(",0)");
+        let is_clear = color == "transparent" || share(alpha_of(color)) <= FAINT_OPACITY;
         // Clear letters can be filled with their background.
-        self.size("opacity") <= FAINT_OPACITY
+        share(self.value("opacity")) <= FAINT_OPACITY
             || is_clear && !self.text.contains("background-clip:text")
     }
 
@@ -134,6 +133,19 @@ impl Style<'_> {
         };
         number.parse::<f64>().map_or(f64::NAN, |number| number * scale)
     }
+}
+
+/// The opacity in a colour such as `rgba(0,0,0,.5)` or `hsl(0 0% 0%/50%)`. Empty if it has none.
+fn alpha_of(color: &str) -> &str {
+    let arguments = color.trim_end_matches(')');
+    let after_slash = arguments.split_once('/').map(|(_, alpha)| alpha);
+    after_slash.or(arguments.split(',').nth(3)).unwrap_or_default()
+}
+
+/// A number, or a percentage as a part of 1. Anything else is NaN, for which no comparison holds.
+fn share(value: &str) -> f64 {
+    let whole = if value.ends_with('%') { 100.0 } else { 1.0 };
+    value.trim_end_matches('%').parse().map_or(f64::NAN, |number: f64| number / whole)
 }
 
 fn always_applies(prelude: &str) -> bool {
