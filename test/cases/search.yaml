@@ -38,7 +38,8 @@
     - { grep: { pattern: hit, max_matches: 2, offset: 2 }, gives: { matches: [{ line: 3 }, { file_path: b.txt }], next_offset: 4 } }
     - { grep: { pattern: hit, max_matches: 1, offset: 4 }, gives: { matches: [{ file_path: b.txt, line: 2 }], truncated: false } }
     - { grep: { pattern: hit, max_matches: 1, output: files }, gives: { files: [a.txt], truncated: true } }
-    - { grep: { pattern: hit, max_matches: 1, output: count }, gives: { total_matches: 5, truncated: false } }
+    - { grep: { pattern: hit, max_matches: 1, output: count }, gives: { total_matches: 5, truncated: false }, says: offset=1 }
+    - { grep: { pattern: hit, offset: 1, output: count }, gives: { total_matches: 5, counts: [{ file_path: b.txt, count: 2 }] } }
 
 - name: results keep to their room, and a long line shows a window
   files: { a.txt: "«hit #\n×500»", min.js: "«a;×9000»needle()«b;×9000»" }

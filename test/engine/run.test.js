@@ -190,6 +190,9 @@ describe("a command's output", ON_LINUX, () => {
     const read = async (session) =>
       (await engine.call({ tool: "read", args: { file_path: result.log } }, { session })).result;
     assert.deepEqual([(await read("a")).content, (await read("b")).success], ["hi", false]);
+    const args = { file_paths: [result.log, "a.txt"] };
+    const mixed = await engine.call({ tool: "read", args }, { session: "a" });
+    assert.match(mixed.result.error, /is read alone/);
   });
 
   test("a command that misses an env file is told of `secrets`, and others are told nothing", async (t) => {

@@ -25,10 +25,14 @@ impl Call {
             return Ok(None);
         }
         let paths = tool.argument_roles().texts(args, Role::FilePath);
-        let Some((name, folder)) = paths.into_iter().find_map(|path| logs.get_key_value(path))
-        else {
+        let Some((name, folder)) = paths.iter().find_map(|path| logs.get_key_value(*path)) else {
             return Ok(None);
         };
+        if paths.iter().any(|path| path != name) {
+            let message =
+                format!("The log {} is read alone. Send it in a call of its own.", quoted(name));
+            return Err(Code::InvalidArguments.because(message));
+        }
         let gone = |_| {
             let message = format!(
                 "The log {} has made room for newer ones. Run its command again.",

@@ -94,7 +94,7 @@ pub struct GrepResult {
     /// With `output: "count"`: the number of matching lines.
     #[serde(skip_serializing_if = "Option::is_none")]
     total_matches: Option<usize>,
-    /// With `output: "count"`: the first files, each with its `file_path` and `count`.
+    /// With `output: "count"`: one page of the files, each with its `file_path` and `count`.
     #[serde(skip_serializing_if = "Option::is_none")]
     counts: Option<Vec<FileCount>>,
     /// The first of the files that were skipped for their size. One that is named as `path` is searched.
@@ -292,11 +292,12 @@ impl Searcher<'_> {
     fn add(&mut self, FileHits { shown, count, hits }: FileHits) -> ControlFlow<()> {
         if let Some(total) = &mut self.result.total_matches {
             *total += count;
-            let counts = self.result.counts.get_or_insert_default();
-            let size = shown.len() + COUNT_CHARS;
-            if counts.len() < self.page.len() && size <= self.room {
-                self.room -= size;
-                counts.push(FileCount { file_path: shown.as_str().into(), count });
+            // The total goes on past the end of the page.
+            let is_past_page = self.result.next_offset.is_some();
+            if !is_past_page && self.admit(shown.len() + COUNT_CHARS) == ControlFlow::Continue(true)
+            {
+                let file = FileCount { file_path: shown.as_str().into(), count };
+                self.result.counts.get_or_insert_default().push(file);
             }
         } else if self.shape == Shape::Files && self.admit(shown.len() + 1)? {
             self.result.files.get_or_insert_default().push(shown.clone());
@@ -354,10 +355,9 @@ impl Output for GrepResult {
             return format!("{why}\n");
         }
         let counts = self.counts.as_deref().unwrap_or_default();
-        let listed: usize = counts.iter().map(|file| file.count).sum();
         let total = self.total_matches.map(|total| {
-            let some = if listed < total { " Only the first files are listed." } else { "" };
-            format!("{}.{some}\n", counted(total, "matching line"))
+            let more = self.next_offset.map(|next| format!(" More files follow at offset={next}."));
+            format!("{}.{}\n", counted(total, "matching line"), more.unwrap_or_default())
         });
         let mut rows: String =
             self.files.iter().flatten().map(|path| on_one_line(path) + "\n").collect();
