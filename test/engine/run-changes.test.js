@@ -6,6 +6,7 @@ import * as fs from "node:fs";
 import { describe, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { cancel, newCancelFlag } from "../../extension/src/engine/cancel.ts";
+import { NodeHost } from "../../extension/src/engine/host.ts";
 import {
   CommandSpace,
   filesOf,
@@ -63,6 +64,21 @@ describe("a command's change", ON_LINUX, () => {
     const record = space.audit().find(({ event }) => event === "command");
     assert.deepEqual([record.change_id, record.exit_code], [result.change_id, 0]);
     assert.ok(record.files.includes("update crlf.txt"));
+  });
+
+  test("a journal that fails says that the command ran, and the next call records it", async (t) => {
+    const space = new CommandSpace(t, { a: "old" });
+    const host = new NodeHost();
+    const agent = space.agent({ grants: ["run", "write"] }, host);
+    const full = t.mock.method(host, "rename", (from, to) => {
+      if (to.endsWith(".change")) throw Object.assign(new Error(), { code: "ENOSPC" });
+      fs.renameSync(from, to);
+    });
+    const { error } = await agent.refused("io", "run", { command: "echo new > a" });
+    assert.match(error, /^The command ran.*free some space/);
+    assert.doesNotMatch(error, /Nothing was changed/);
+    full.mock.restore();
+    assert.match(warningsOf(await agent.ok("ls")), /What that changed is the change/);
   });
 
   test("a change of the same size in the same instant is seen, and a touch is none", async (t) => {

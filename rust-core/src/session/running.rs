@@ -29,6 +29,7 @@ use crate::sandbox::transcript::{self, Transcript};
 use crate::sandbox::{Command, Places, Ran};
 use crate::settings::Settings;
 use crate::store::runs::RunFolder;
+use crate::store::trouble;
 use crate::toolkit::TokenScope;
 use crate::workspace::Workspace;
 
@@ -86,7 +87,7 @@ impl Call {
         let transcript = Transcript::new(masking, setup.settings().max_file_bytes);
         // From here on, a failure leaves the folder to recovery.
         let ended = self.follow(&prepared, &mut scene, &folder, transcript).await?;
-        let settled = self.settle(scene, &folder).await?;
+        let settled = self.settle(scene, &folder).await.map_err(trouble::after_a_command)?;
         folder.remove();
         self.finish(&setup.workspace, prepared, ended, settled).await
     }

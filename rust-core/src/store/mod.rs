@@ -31,7 +31,7 @@ pub mod runs;
 pub mod state_file;
 pub mod taint;
 pub mod tokens;
-mod trouble;
+pub mod trouble;
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;

@@ -5,6 +5,9 @@ use crate::error::{Code, Error};
 use crate::host::{HostError, Kind};
 use crate::workspace::AbsolutePath;
 
+const UNCHANGED: &str = " Nothing was changed.";
+const TRY_AGAIN: &str = " Try again.";
+
 impl Store {
     /// `trouble` completes a sentence that starts with the file. Only the user is told where the
     /// state folder is.
@@ -20,7 +23,7 @@ impl Store {
             _ => "mend or remove it",
         };
         let trouble = format!(
-            "cannot be used: {error}. Nothing was changed. \
+            "cannot be used: {error}.{UNCHANGED} \
              Ask the user to {cure}, or to move the state folder with CORDON_HOME."
         );
         let blamed = if error == HostError::NotAFolder { self.file_above(path) } else { None };
@@ -32,8 +35,8 @@ impl Store {
         if error != HostError::NotFound {
             return self.cannot_use(path, error);
         }
-        let trouble = "was deleted or emptied during the change. Nothing was changed. Try again.";
-        self.trouble_with(&self.home, trouble)
+        let trouble = format!("was deleted or emptied during the change.{UNCHANGED}{TRY_AGAIN}");
+        self.trouble_with(&self.home, &trouble)
     }
 
     /// The file that is where `path`, or a folder above it, has to be a folder.
@@ -54,4 +57,10 @@ impl Store {
             (None, None) => "Cordon's state folder".to_owned(),
         }
     }
+}
+
+/// Rewords a failure to journal a command, which unlike a change has already had its effect.
+pub fn after_a_command(mut error: Error) -> Error {
+    error.0.error = error.0.error.replace(UNCHANGED, "").replace(TRY_AGAIN, "");
+    error.within("The command ran, but what it changed is not in the journal")
 }
