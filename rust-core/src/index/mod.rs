@@ -166,7 +166,7 @@ impl<'a> Indexer<'a> {
             return Err(Code::InvalidArguments.because(message));
         }
         let job = SymbolsJob { path: path.to_owned(), text: text.to_owned() };
-        let patience_ms = (self.workspace().settings().search_seconds * 1000.0) as u64;
+        let patience_ms = self.workspace().settings().search_ms();
         self.walker.workers.run(job, patience_ms).await?.flatten().ok_or_else(|| {
             Code::Timeout.because(format!("{shown} could not be parsed in time. Use read or grep."))
         })

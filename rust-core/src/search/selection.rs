@@ -70,7 +70,10 @@ impl<'a> Selection<'a> {
     }
 
     fn certainty(&mut self, file: Location) -> Option<Forecast> {
-        let since = file.quiet_since.filter(|_| self.uses_sketches)?;
+        if !self.uses_sketches {
+            return None;
+        }
+        let since = file.quiet_since?;
         self.path.clear();
         file.append_to(&mut self.path);
         let key = sketches::key(file.root, &self.path);

@@ -42,9 +42,7 @@ impl Workspace {
     /// Whether an env file in the folder of this one has any of the names, or may have because it
     /// cannot be read. A denied one counts too, since a program loads it all the same.
     pub fn is_set_beside(&self, path: &CheckedPath, names: &[&str]) -> bool {
-        let mut places = vec![path.requested(), path.place()];
-        places.dedup();
-        let mut folders = places.into_iter().filter_map(|place| Some(place.split()?.0));
+        let mut folders = path.places().into_iter().filter_map(|place| Some(place.split()?.0));
         folders.any(|folder| self.is_set_in(&folder, names).unwrap_or(true))
     }
 

@@ -17,7 +17,7 @@ impl Workspace {
     pub fn allow_with(&self, path: &CheckedPath) -> Vec<String> {
         let ending = if path.is_folder() { FOLDER_ALONE } else { "" };
         let mut allow = self.allow_apart_from(path);
-        for place in places(path) {
+        for place in path.places() {
             allow.push(format!("{}{ending}", self.pattern_for(place)));
         }
         allow
@@ -57,7 +57,7 @@ impl Workspace {
     /// The setting `allow` without the entries that were made for this very path.
     fn allow_apart_from(&self, path: &CheckedPath) -> Vec<String> {
         let mut allow = self.settings.allow.clone();
-        for place in places(path) {
+        for place in path.places() {
             let pattern = self.pattern_for(place);
             allow.retain(|entry| {
                 let ending = entry.trim_start_matches('!').strip_prefix(&pattern);
@@ -82,11 +82,4 @@ impl Workspace {
         }
         folder.ignores.inherited.clone().or_else(|| folder.ignores.rule_for(name, path.is_folder()))
     }
-}
-
-/// A path under its own name, and as a link's target.
-fn places(path: &CheckedPath) -> Vec<&Place> {
-    let mut places = vec![path.requested(), path.place()];
-    places.dedup();
-    places
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use encoding_rs::Encoding;
 
-use super::{CheckedPath, Workspace};
+use super::{CheckedPath, Workspace, is_within};
 use crate::error::{Code, Error, Result, quoted, too_large};
 use crate::host::{HostError, Kind, OpenFile, Platform, Purpose, Stat, same};
 use crate::text::encoding::{self, Charset};
@@ -34,7 +34,7 @@ impl Workspace {
     pub fn charset_at(&self, real: &str) -> Result<Charset> {
         let roots = self.roots.real_paths().into_iter().enumerate();
         let innermost =
-            roots.filter(|(_, root)| real.starts_with(root)).max_by_key(|(_, root)| root.len());
+            roots.filter(|(_, root)| is_within(real, root)).max_by_key(|(_, root)| root.len());
         self.charset(innermost.map_or(0, |(index, _)| index), None)
     }
 

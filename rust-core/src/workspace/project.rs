@@ -63,7 +63,8 @@ pub fn in_checkout_of(
 ) -> Option<AbsolutePath> {
     let resolved = |path: &AbsolutePath| path.clone().resolved(host, platform);
     let root = resolved(root);
-    let (own_top, other_top) = (work_tree(host, &root)?, work_tree(host, &resolved(folder))?);
+    let own_top = work_tree(host, &root)?;
+    let other_top = work_tree(host, &resolved(folder))?;
     let linked = |top| {
         git_folder(host, platform, top)
             .filter(|git| has(host, git, "commondir"))

@@ -65,6 +65,13 @@ impl CheckedPath {
         &self.resolved
     }
 
+    /// Where it is under its own name, and as a link's target.
+    pub(super) fn places(&self) -> Vec<&Place> {
+        let mut places = vec![&self.requested, &self.resolved];
+        places.dedup();
+        places
+    }
+
     pub fn real(&self) -> &AbsolutePath {
         &self.real
     }

@@ -44,9 +44,10 @@ impl Workspace {
         watch.latest = at;
         if !watch.quiet_since.is_empty() {
             let changed = self.host.changed_folders(watch.id);
-            match changed.filter(|_| watch.roots == self.root_identities()) {
-                Some(changed) => watch.note(changed.split_terminator('\0'), at),
-                None => *watch = Watch { latest: at, ..Watch::default() },
+            let has_same_roots = watch.roots == self.root_identities();
+            match changed {
+                Some(changed) if has_same_roots => watch.note(changed.split_terminator('\0'), at),
+                _ => *watch = Watch { latest: at, ..Watch::default() },
             }
             let documents = self.documents.borrow();
             watch.note(documents.keys().filter_map(|real| Some(real.rsplit_once('/')?.0)), at);

@@ -320,3 +320,16 @@ proptest! {
         prop_assert!(waiting(&mut user).is_empty());
     }
 }
+
+#[test]
+fn a_file_is_read_in_the_encoding_of_its_own_root_and_not_of_one_with_a_like_name() {
+    let world = World::with(&[("old/a", ""), ("older/a", "é\n")]);
+    let roots = json!([
+        { "path": world.path("") },
+        { "path": world.path("old"), "encoding": "windows1252" },
+    ]);
+    let mut agent = world.agent_with(json!({ "roots": roots }));
+    let path = world.path("older/a");
+    edit(&mut agent, &path, "é", "e");
+    assert_eq!(removed(&mut agent, &path), ["é\n"]);
+}

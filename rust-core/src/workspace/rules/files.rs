@@ -1,4 +1,4 @@
-//! The rule files of a folder. They are read again for every call, so a saved rule binds at once;
+//! The rule files of a folder. They are looked at again for every call, so a saved rule binds at once;
 //! only their compiled form is kept.
 
 use std::cell::RefCell;

@@ -43,7 +43,8 @@ impl Surroundings {
 impl Survey {
     pub(super) fn surroundings_of_top(&mut self, top: &AbsolutePath) -> Surroundings {
         let workspace = self.workspace.clone();
-        let (host, roots) = (&*workspace.host, &workspace.roots);
+        let host = &*workspace.host;
+        let roots = &workspace.roots;
         let root = roots.all.iter().find(|root| root.real == *top);
         let above = root.map(|root| &root.project.top).filter(|above| *above != top);
         let repository = above.and_then(|above| workspace.git_repository(above)).map(Rc::new);
@@ -85,7 +86,8 @@ impl Survey {
         if is_repository {
             let repository = workspace.git_repository(&folder.real).map(Rc::new);
             self.repositories.extend(repository.clone());
-            folder.repository = repository.filter(|_| folder.ignores.inherited.is_none());
+            let is_ignored = folder.ignores.inherited.is_some();
+            folder.repository = if is_ignored { None } else { repository };
         }
     }
 
@@ -149,7 +151,8 @@ impl Survey {
         mut states: Vec<RuleState>,
         access: Access,
     ) -> (Class, Option<Surroundings>) {
-        let (host, roots) = (&*self.workspace.host, &self.workspace.roots);
+        let host = &*self.workspace.host;
+        let roots = &self.workspace.roots;
         let rules = &self.workspace.rules;
         let real = above.real.join(name);
         if let Access(Some(own_state)) = rules.own_state(roots, &real) {
@@ -157,7 +160,7 @@ impl Survey {
         }
         let is_passage =
             access.is_denied() && states.iter().any(|state| rules.allows_inside(state));
-        let guard = access.0.filter(|_| !is_passage);
+        let guard = if is_passage { None } else { access.0 };
         if let Some(rule) =
             guard.as_ref().filter(|rule| rule.tier == Tier::Denied || name == ".git")
         {

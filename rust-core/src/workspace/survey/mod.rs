@@ -202,7 +202,8 @@ impl Survey {
         let names = match host.list(&path) {
             _ if stat.kind != Kind::Folder => return,
             Err(HostError::NotFound | HostError::NotAFolder | HostError::BadName) => return,
-            listed => listed.ok().filter(|_| stat.mode & OWNER_ENTERS != 0),
+            _ if stat.mode & OWNER_ENTERS == 0 => None,
+            listed => listed.ok(),
         };
         let is_landmark =
             |(name, kind): &&(String, Kind)| *kind == Kind::Folder || name.starts_with('.');
