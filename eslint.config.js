@@ -25,7 +25,8 @@ export default defineConfig(
   { files: ["**/generated/**"], rules: { "@typescript-eslint/no-empty-object-type": "off" } },
   { files: ["extension/src/engine/**"], rules: forbid(editor) },
   {
-    files: ["extension/src/cli/**", "extension/src/mcp/**", "extension/src/agent/**"],
+    files: ["extension/src/*.ts", "extension/src/{cli,mcp,agent}/**"],
+    ignores: ["extension/src/api.ts"],
     rules: forbid(editor, ...disk),
   },
   { files: ["extension/src/vscode/**"], rules: forbid(...disk) },

@@ -11,6 +11,7 @@ import { withV8Flags } from "./tuning.js";
 /** The commands that take an option, where not all do. */
 const TAKEN_BY: Record<string, string[]> = {
   diff: ["changes"],
+  since: ["undo"],
   http: ["mcp"],
   results: ["mcp"],
   host: ["hook"],

@@ -1,6 +1,6 @@
 /** `cordon run`: a person's command under the rules, with its output as it comes. */
 
-import { resolve, sep } from "node:path";
+import { join, resolve, sep } from "node:path";
 import { cancel, newCancelFlag } from "../engine/cancel.js";
 import { finished } from "../engine/driver.js";
 import type { Reply, ToolOutputs, ToolResult } from "../generated/protocol.js";
@@ -69,6 +69,6 @@ function asLine(words: string[]): string {
 function startIn(roots: string[] | undefined): string | undefined {
   const here = process.cwd();
   if (roots === undefined) return here;
-  const holdsHere = (root: string) => (here + sep).startsWith(resolve(root) + sep);
+  const holdsHere = (root: string) => join(here, sep).startsWith(join(resolve(root), sep));
   return roots.some(holdsHere) ? here : undefined;
 }

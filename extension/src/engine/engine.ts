@@ -201,8 +201,10 @@ export class Engine {
       return this.step(cancelFlag, () => this.core.resume(ticket, answer));
     };
     const first = this.step(cancelFlag, start);
-    const step = await drive(first, handlers, resume).finally(() => processes?.end());
-    jobs.end();
+    const step = await drive(first, handlers, resume).finally(() => {
+      processes?.end();
+      jobs.end();
+    });
     setImmediate(() => this.step(undefined, () => this.core.tidy()));
     return step;
   }

@@ -113,6 +113,7 @@ async function listChanged(
   for (const { path, absolute_path } of checked.success ? checked.paths : []) {
     stream.markdown("\n- ");
     if (absolute_path) stream.anchor(vscode.Uri.file(absolute_path), path);
+    else stream.markdown(new vscode.MarkdownString().appendText(path));
   }
 }
 

@@ -67,8 +67,12 @@ export class Proposals implements vscode.TextDocumentContentProvider, vscode.Dis
     const request = this.shown.get(hash);
     if (!request) return;
     this.shown.delete(hash);
-    const ownTabs = openTabs().filter(({ label }) => label.startsWith(titleOf(request)));
-    await vscode.window.tabGroups.close(ownTabs, true);
+    // The tab of a diff of several files tells nothing of itself but its label.
+    const isOwn = ({ input, label }: vscode.Tab) =>
+      input instanceof vscode.TabInputTextDiff
+        ? input.modified.query.startsWith(hash)
+        : label.startsWith(titleOf(request));
+    await vscode.window.tabGroups.close(openTabs().filter(isOwn), true);
   }
 
   dispose(): void {

@@ -67,9 +67,10 @@ impl<'a> JobQueue<'a> {
         Ok(id)
     }
 
-    /// Has the workers begin, so that they work while the call does something else.
+    /// Has the workers begin, so that they work while the call does something else. If a finished job
+    /// still waits to be taken, they begin when that has been.
     pub async fn send(&mut self) -> Result<()> {
-        if !self.unsent.is_empty() {
+        if !self.unsent.is_empty() && self.early.is_none() {
             self.early = self.wait(|_| 0).await?;
         }
         Ok(())
