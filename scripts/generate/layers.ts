@@ -18,7 +18,7 @@ export const CORE_LAYERS: Layers = [
   ],
   [{ name: "session", job: "The one way in: takes each call through the stages" }],
   [{ name: "commands", job: "The user's own commands, which no agent's call can reach" }],
-  [{ name: "tools", job: "One file a tool: arguments, result, description and plan" }],
+  [{ name: "tools", job: "One module a tool: arguments, result, description and plan" }],
   [{ name: "toolkit", job: "The `Tool` trait, plans, capabilities and sessions" }],
   [{ name: "meaning", job: "A name's uses, from a language server or by its spelling" }],
   [
@@ -47,7 +47,7 @@ export const CORE_LAYERS: Layers = [
   ],
   [{ name: "error", job: "The codes, and what a failure carries" }],
   [
-    { name: "host", job: "The system calls, as a trait" },
+    { name: "host", job: "The system calls, the parser and cancellation, as a trait" },
     { name: "question", job: "A question to a door, paired with its answer" },
     { name: "field", job: "The types that tell the guards what a text is" },
   ],

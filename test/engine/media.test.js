@@ -62,8 +62,7 @@ test("a PDF with any bytes changed is read or called damaged, and shows no crede
   const change = fc.tuple(fc.integer({ min: "%PDF-".length, max: whole.length - 1 }), fc.nat(255));
   const space = new Space(t);
   const agent = space.model();
-  const numRuns = Number(process.env.CORDON_RUNS ?? 5);
-  for (const changes of fc.sample(fc.array(change, { minLength: 1 }), { seed: 7, numRuns })) {
+  for (const changes of fc.sample(fc.array(change, { minLength: 1 }), { seed: 7, numRuns: 5 })) {
     const bytes = Buffer.from(whole);
     for (const [at, byte] of changes) bytes[at] = byte;
     space.put("a.pdf", bytes);

@@ -286,8 +286,7 @@ export type Step =
       question: Lookup;
     };
 /**
- * Has been through [`Clean::new`], and so through NFC, exactly once: nothing else makes one, and
- * it cannot be changed.
+ * Text that has been cleaned exactly once, unless the user has turned that off. It cannot be changed.
  */
 export type Clean = string;
 /**
@@ -1611,7 +1610,7 @@ export interface GrepResult {
    */
   total_matches?: number;
   /**
-   * With `output: "count"`: the first files, each with its `file_path` and `count`.
+   * With `output: "count"`: one page of the files, each with its `file_path` and `count`.
    */
   counts?: FileCount[];
   /**
@@ -2827,7 +2826,7 @@ export interface CommandArgs {
   token_grant: {
     id: string;
     /**
-     * `write`, `network` or `memory`.
+     * `write`, `run`, `network` or `memory`.
      */
     scope?: string;
     /**
@@ -2838,7 +2837,7 @@ export interface CommandArgs {
   token_revoke: {
     id: string;
     /**
-     * `write`, `network` or `memory`.
+     * `write`, `run`, `network` or `memory`.
      */
     scope?: string;
     /**

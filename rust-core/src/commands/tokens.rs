@@ -41,7 +41,7 @@ pub struct RotateArgs {
 #[derive(Deserialize, JsonSchema)]
 pub struct ScopeArgs {
     id: Label,
-    /// `write`, `network` or `memory`.
+    /// `write`, `run`, `network` or `memory`.
     scope: Option<Label>,
 }
 

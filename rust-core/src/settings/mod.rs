@@ -110,8 +110,8 @@ settings! {
     /// How much memory may go to what makes later searches quick, in bytes. 0 turns that off, with
     /// its work in the background.
     "limits.searchCacheBytes" search_cache_bytes: usize = 256 * MIB;
-    /// On Linux, a tree with more entries than this is watched, so that a search need not look at
-    /// each of them.
+    /// On Linux, a tree with more entries than this is watched, so that a search or a command need
+    /// not look at each of them first.
     "limits.sweptEntries" swept_entries: usize = 5000;
     /// The largest file that is indexed, or checked for syntax errors after a change, in bytes.
     "limits.indexFileBytes" index_file_bytes: usize = 500_000;

@@ -5,8 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
-/// Has been through [`Clean::new`], and so through NFC, exactly once: nothing else makes one, and
-/// it cannot be changed.
+/// Text that has been cleaned exactly once, unless the user has turned that off. It cannot be changed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct Clean(String);
