@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
+import { resolve } from "node:path";
 import { test } from "node:test";
 import { NodeHost } from "../../extension/src/engine/host.ts";
 import { deciding, IS_WINE, Space, UNIX, withSlashes } from "../support/space.js";
@@ -14,6 +15,16 @@ test("a FIFO is refused without waiting for its other end", UNIX, async (t) => {
   execFileSync("mkfifo", [space.path("pipe")]);
   await space.agent().refused("not_a_file", "read", { file_path: "pipe" });
   await space.agent().refused("not_a_file", "write", { file_path: "pipe", content: "x" });
+});
+
+test("a *.asar file is a file, also where fs would open it as an archive", async (t) => {
+  const space = new Space(t, { "app.asar": "one\n" });
+  const preload = JSON.stringify(resolve("test/support/asar-as-folder.cjs"));
+  space.env.NODE_OPTIONS = `--require ${preload}`;
+  const agent = space.process();
+  await agent.ok("edit", { ...EDIT, file_path: "app.asar" });
+  assert.equal((await agent.ok("read", { file_path: "app.asar" })).content, "two\n");
+  assert.deepEqual((await agent.ok("glob", { pattern: "**" })).matches, ["app.asar"]);
 });
 
 test("a change keeps the file's mode and owner", UNIX, async (t) => {

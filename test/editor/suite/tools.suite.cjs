@@ -30,6 +30,12 @@ suite("language model tools", () => {
     assert.equal(onDisk("new.txt"), "1\r\n2\r\n3\r\n");
   });
 
+  test("a *.asar file is a file to Cordon, and still an archive to other extensions", async () => {
+    await invoke("write", { file_path: "tidy-shop/app.asar", content: "plain\n" });
+    assert.match((await invoke("read", { file_path: "app.asar" })).text, /^1\tplain$/m);
+    assert.ok(!process.noAsar);
+  });
+
   test("refusals come back as text, and a workspace's settings lift no rule", async () => {
     const read = async (file_path) => (await invoke("read", { file_path })).text;
     assert.match(await read("../secret.env"), /Error \(path_traversal\)/);
