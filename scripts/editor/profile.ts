@@ -33,7 +33,11 @@ const QUIET = {
 export class Profile {
   readonly folder = realpathSync(mkdtempSync(join(tmpdir(), "cordon-")));
   readonly project = join(this.folder, "tidy-shop");
-  readonly env = { CORDON_HOME: join(this.folder, "state") };
+  readonly env = {
+    CORDON_HOME: join(this.folder, "state"),
+    // Without it VS Code takes a login shell's path, which lacks the tools that set-up has added.
+    VSCODE_CLI: "1",
+  };
   /** What VS Code and code-server both take. */
   readonly args = [
     `--user-data-dir=${join(this.folder, "user")}`,

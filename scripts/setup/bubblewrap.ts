@@ -5,13 +5,17 @@ import { join } from "node:path";
 import { attempt, findOnPath, putFirstOnPath, Stop } from "../shell.js";
 import { fromCondaForge, provide } from "./cache.js";
 
-/** Puts it on this process's path. Neither way to get it needs root. */
 export function setUpBubblewrap(): void {
-  if (findOnPath("bwrap")) return;
-  const prefix = fromCondaForge("conda-bubblewrap", ["bubblewrap"]) ?? fromDebian();
-  if (!prefix)
+  if (!tryToSetUpBubblewrap())
     throw new Stop("This needs bubblewrap. Install it with: sudo apt install bubblewrap");
-  putFirstOnPath(join(prefix, "bin"));
+}
+
+/** Puts it on this process's path, and tells whether it could. Neither way to get it needs root. */
+export function tryToSetUpBubblewrap(): boolean {
+  if (findOnPath("bwrap")) return true;
+  const prefix = fromCondaForge("conda-bubblewrap", ["bubblewrap"]) ?? fromDebian();
+  if (prefix) putFirstOnPath(join(prefix, "bin"));
+  return prefix !== undefined;
 }
 
 function fromDebian(): string | undefined {

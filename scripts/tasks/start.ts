@@ -8,6 +8,7 @@ import { build, pack, PACKAGE } from "../build.js";
 import { install } from "../editor/install.js";
 import { Profile } from "../editor/profile.js";
 import { startServer } from "../editor/server.js";
+import { tryToSetUpBubblewrap } from "../setup/bubblewrap.js";
 import { setUpEditor } from "../setup/editor.js";
 import { run, say } from "../shell.js";
 import { playTour } from "../tour.js";
@@ -23,6 +24,8 @@ playTour(profile);
 say(`${PACKAGE} holds a quick build. For one to keep, fully optimised, run: npm run package`);
 
 if (process.stdin.isTTY && process.stdout.isTTY) {
+  if (process.platform === "linux" && !tryToSetUpBubblewrap())
+    say("No bubblewrap was found, so every tool works but run");
   const editor = await setUpEditor();
   say(`Installing ${PACKAGE} in a throwaway profile`);
   install(editor, profile, [PACKAGE]);
