@@ -57,7 +57,7 @@ async function testEngine(): Promise<void> {
   say("Testing the engine on real disk");
   const alone = ["test/engine/watch.test.js", "test/engine/run-survey.test.js"];
   const others = testsIn("test/engine").filter((file) => !alone.includes(file));
-  await runTests(others, { atOnce: 2 });
+  await runTests(others, { atOnce: 3 });
   // These count on the user's share of the system's watches, which is one for all processes.
   await runTests(alone);
 }
@@ -109,7 +109,8 @@ async function testEditor(): Promise<void> {
   const editor = await setUpEditor();
   if (editor.kind === "server") setUpBrowser();
   say("Testing in VS Code");
-  await runTests(testsIn("test/editor"));
+  // Windows on a desktop would take the focus from each other.
+  await runTests(testsIn("test/editor"), { atOnce: editor.kind === "server" ? 2 : 1 });
 }
 
 async function testInstall(): Promise<void> {
