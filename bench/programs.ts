@@ -48,7 +48,9 @@ class Program {
     }
   }
 
+  /** A peer that catches the signal to tidy up ends with its input. */
   stop(): void {
+    this.child.stdin.end();
     this.child.kill();
   }
 
