@@ -204,6 +204,15 @@ for (const [text, cause] of [
   });
 }
 
+test("an undo that takes the set-up back says so, and no other does", (t) => {
+  const space = new Space(t);
+  const write = JSON.stringify({ tool: "write", args: { file_path: "a.txt", content: "a" } });
+  space.cli(["setup", "claude"]);
+  space.cli(["call", "--allow", "write"], write);
+  assert.doesNotMatch(space.cli(["undo"]).stdout, /unguarded/);
+  assert.match(space.cli(["undo"]).stdout, /took back a `cordon setup`.*unguarded/);
+});
+
 test("the entries outlast an upgrade of Homebrew's Node", (t) => {
   const space = new Space(t);
   const pretend = 'data:text/javascript,process.execPath = "/brew/Cellar/node@22/22.1.0/bin/node"';

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::review::{DiffResult, Revert};
+use super::setup::Setup;
 use crate::change::ChangedFile;
 use crate::error::{Code, Result};
 use crate::field::Label;
@@ -16,6 +17,9 @@ use crate::toolkit::{Output, Plan, TokenScope, Tool};
 use crate::tools::undo::UndoResult;
 use crate::undo::Wanted;
 use crate::workspace::{Intent, Workspace};
+
+const SETUP_UNDONE: &str = "This took back a `cordon setup`, so an agent may now be unguarded. \
+                            `cordon doctor` shows what is set up. Undo this undo to get it back.";
 
 pub struct Changes;
 pub struct ChangeDiff;
@@ -153,8 +157,15 @@ impl Tool for Undo {
             (None, Some(id)) => Wanted::One(id),
             (None, None) => Wanted::Newest,
         };
-        Ok(UndoResult::plan(history.plan_undo(wanted, Intent::User)?))
+        let changes = history.plan_undo(wanted, Intent::User)?;
+        let warning = has_setup(&history, &changes.undoes).then(|| SETUP_UNDONE.to_owned());
+        Ok(UndoResult::plan(changes).warn(warning))
     }
+}
+
+fn has_setup(history: &History, ids: &[String]) -> bool {
+    let records = history.all().flatten().filter(|listed| ids.contains(&listed.header.id));
+    records.take(ids.len()).any(|listed| listed.header.tool == Setup::NAME)
 }
 
 impl Authorship {
