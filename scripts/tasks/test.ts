@@ -94,10 +94,14 @@ function rustFiles(): string[] {
 }
 
 async function lintTypeScript(): Promise<void> {
-  await runPackage("prettier/bin/prettier.cjs", ["--check", "--log-level", "warn", "."]);
+  const cached = ["--cache", "--cache-strategy=content"];
+  await runPackage("prettier/bin/prettier.cjs", ["--check", ...cached, "--log-level=warn", "."]);
+  // ESLint's cache would miss a fault that comes from the types of another file.
   await runPackage("eslint/bin/eslint.js", ["--max-warnings", "0"]);
-  await runPackage("typescript/bin/tsc", ["--project", "."]);
-  await runPackage("typescript/bin/tsc", ["--project", "webview"]);
+  for (const project of [".", "webview"]) {
+    const incremental = ["--incremental", "--tsBuildInfoFile", join("build", project, "tsc.json")];
+    await runPackage("typescript/bin/tsc", ["--project", project, ...incremental]);
+  }
 }
 
 function runPackage(script: string, args: string[]): Promise<void> {
