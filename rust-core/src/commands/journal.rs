@@ -157,15 +157,11 @@ impl Tool for Undo {
             (None, Some(id)) => Wanted::One(id),
             (None, None) => Wanted::Newest,
         };
-        let changes = history.plan_undo(wanted, Intent::User)?;
-        let warning = has_setup(&history, &changes.undoes).then(|| SETUP_UNDONE.to_owned());
-        Ok(UndoResult::plan(changes).warn(warning))
+        let choice = history.choose(wanted)?;
+        let changes = history.plan_undo(&choice, Intent::User)?;
+        let has_setup = choice.changes().any(|listed| listed.header.tool == Setup::NAME);
+        Ok(UndoResult::plan(changes).warn(has_setup.then(|| SETUP_UNDONE.to_owned())))
     }
-}
-
-fn has_setup(history: &History, ids: &[String]) -> bool {
-    let records = history.all().flatten().filter(|listed| ids.contains(&listed.header.id));
-    records.take(ids.len()).any(|listed| listed.header.tool == Setup::NAME)
 }
 
 impl Authorship {

@@ -63,7 +63,8 @@ impl Tool for Undo {
                 return Err(Code::InvalidArguments.because("Send change_id or since, not both."));
             }
         };
-        Ok(UndoResult::plan(history.plan_undo(wanted, Intent::Write)?))
+        let choice = history.choose(wanted)?;
+        Ok(UndoResult::plan(history.plan_undo(&choice, Intent::Write)?))
     }
 }
 

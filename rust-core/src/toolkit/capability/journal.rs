@@ -97,13 +97,16 @@ impl<'a> History<'a> {
         vec![]
     }
 
+    pub fn choose(&self, wanted: Wanted) -> Result<Choice> {
+        Choice::new(self.all(), wanted)
+    }
+
     /// The user's own undo takes back all of a change, also what lies outside the roots in the
     /// projects that it touched.
-    pub fn plan_undo(&self, wanted: Wanted, intent: Intent) -> Result<ChangeSet> {
-        let choice = Choice::new(self.all(), wanted)?;
-        let outside = if intent == Intent::User { self.outside(&choice) } else { vec![] };
+    pub fn plan_undo(&self, choice: &Choice, intent: Intent) -> Result<ChangeSet> {
+        let outside = if intent == Intent::User { self.outside(choice) } else { vec![] };
         let workspace = self.workspace.reaching(&outside)?;
-        let changes = undo::plan(&workspace, self.store, &choice, intent)?;
+        let changes = undo::plan(&workspace, self.store, choice, intent)?;
         Ok(ChangeSet { outside, ..changes })
     }
 
