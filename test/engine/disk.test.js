@@ -3,10 +3,9 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
-import { resolve } from "node:path";
 import { test } from "node:test";
 import { NodeHost } from "../../extension/src/engine/host.ts";
-import { deciding, IS_WINE, Space, UNIX, withSlashes } from "../support/space.js";
+import { deciding, IS_WINE, preloading, Space, UNIX, withSlashes } from "../support/space.js";
 
 const EDIT = { file_path: "a.txt", old_string: "one", new_string: "two" };
 
@@ -19,8 +18,7 @@ test("a FIFO is refused without waiting for its other end", UNIX, async (t) => {
 
 test("a *.asar file is a file, also where fs would open it as an archive", async (t) => {
   const space = new Space(t, { "app.asar": "one\n" });
-  const preload = JSON.stringify(resolve("test/support/asar-as-folder.cjs"));
-  space.env.NODE_OPTIONS = `--require ${preload}`;
+  space.env.NODE_OPTIONS = preloading("asar-as-folder.cjs");
   const agent = space.process();
   await agent.ok("edit", { ...EDIT, file_path: "app.asar" });
   assert.equal((await agent.ok("read", { file_path: "app.asar" })).content, "two\n");

@@ -3,10 +3,9 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import * as fs from "node:fs";
-import { resolve } from "node:path";
 import { test } from "node:test";
 import { connect, listen, newToken } from "../support/mcp.js";
-import { Space, UNIX } from "../support/space.js";
+import { preloading, Space, UNIX } from "../support/space.js";
 
 const NAMES = Array.from({ length: 20 }, (_, index) => `${index}.txt`);
 const REPLACE = { old_string: "old", new_string: "new", expected_replacements: NAMES.length };
@@ -16,8 +15,7 @@ const filesOf = (text) => Object.fromEntries(NAMES.map((name) => [name, text]));
 
 /** From now on, each of the space's processes gets the signal in the middle of a change. */
 function signalInChange(space, signal) {
-  const preload = JSON.stringify(resolve("test/support/signal-in-change.cjs"));
-  space.env.NODE_OPTIONS = `--require ${preload}`;
+  space.env.NODE_OPTIONS = preloading("signal-in-change.cjs");
   space.env.STOP_SIGNAL = signal;
   space.env.STOP_ROOT = space.root;
 }

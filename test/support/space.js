@@ -21,6 +21,9 @@ export const UNIX = { skip: process.platform === "win32" };
 /** A path as Cordon prints it. */
 export const withSlashes = (path) => path.replaceAll(sep, "/");
 
+/** The `NODE_OPTIONS` with which a process first loads a script of this folder. */
+export const preloading = (name) => `--require ${JSON.stringify(resolve("test/support", name))}`;
+
 /** Git, without the settings of whoever runs the tests. */
 export function git(folder, ...args) {
   const env = {

@@ -3,10 +3,10 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import * as fs from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { Space } from "../support/space.js";
+import { preloading, Space } from "../support/space.js";
 
 const EDIT = { old_string: "one", new_string: "two" };
 /** Opens a file without sharing it. */
@@ -61,7 +61,7 @@ test("a process that is killed in a change frees the lock, and its change is rol
   const space = new Space(t, Object.fromEntries(names.map((name) => [name, "one"])));
   const env = {
     ...space.env,
-    NODE_OPTIONS: `--require ${JSON.stringify(resolve("test/support/signal-in-change.cjs"))}`,
+    NODE_OPTIONS: preloading("signal-in-change.cjs"),
     STOP_SIGNAL: "SIGKILL",
     STOP_ROOT: space.root.replaceAll("\\", "/"),
   };
